@@ -1,0 +1,1 @@
+"""Theme and server settings of the app."""

@@ -1,0 +1,1 @@
+"""The demo corpus, its labels and its benchmark."""

@@ -1,0 +1,1 @@
+"""Find copies and benchmark leaks in a text corpus."""
