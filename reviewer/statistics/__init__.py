@@ -1,0 +1,1 @@
+"""Calibration statistics: pure functions over arrays of scores and labels."""
