@@ -1,9 +1,12 @@
 """Rules, label codes and score ranks: what the other statistics modules share."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+
+from reviewer.errors import ReviewerError
 
 UNLABELLED, DISTINCT, SIMILAR, DUPLICATE, SKIPPED = -1, 0, 1, 2, 3
 
@@ -17,6 +20,20 @@ class Rule:
 
     def accepts(self, jaccard: np.ndarray, cosine: np.ndarray, eligible: np.ndarray) -> np.ndarray:
         return eligible & ((jaccard >= self.jaccard) | (cosine >= self.cosine))
+
+
+# What a rule removes: each removed document's key (uint64) and the candidate index of its receipt.
+Removals = Callable[[Rule], tuple[np.ndarray, np.ndarray]]
+
+
+def check_target(target: float) -> None:
+    if not 0 < target < 1:
+        raise ReviewerError(f"A target of {target} is out of range. Give a share between 0 and 1, like 0.9.")
+
+
+def duplicates_needed(size: int, target: float) -> int:
+    """The fewest duplicates among `size` that meet `target`. Rounding keeps 0.55 * 100 from needing 56."""
+    return math.ceil(round(target * size, 9))
 
 
 def shares_below(scores: np.ndarray) -> np.ndarray:
