@@ -1,0 +1,1 @@
+"""The one reader: files as people have them, turned into Arrow columns."""

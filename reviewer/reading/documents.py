@@ -1,0 +1,138 @@
+"""From a file's columns to documents: an id, a text and the other columns."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from reviewer.arrays import Column
+from reviewer.errors import ReviewerError
+from reviewer.reading.batch import Batch
+from reviewer.reading.limits import MAX_DOCUMENT_MB, MB
+from reviewer.reading.names import TURN_NAMES, find, fold, guess_id, guess_text, is_text_name, listed
+from reviewer.reading.options import ReadOptions, Skipped, Source
+from reviewer.reading.texts import join_columns
+from reviewer.reading.values import stack
+
+HEAD_ROWS = 200
+
+
+@dataclass
+class Documents:
+    """Some rows of one file. `source` counts the rows up to their end; `last` says that no more follow."""
+
+    source: Source
+    id_column: str | None
+    ids: Column
+    numbered: np.ndarray
+    texts: pa.Array
+    columns: pa.Table
+    skipped: list[Skipped]
+    notes: list[str] = field(default_factory=list)
+    last: bool = False
+
+
+@dataclass(frozen=True)
+class Roles:
+    """Which columns are the id and the text. `late` ones join the text if they turn up further down."""
+
+    id: str | None
+    text: tuple[str, ...]
+    late: tuple[str, ...] = ()
+
+
+def take_head(batches: Iterator[Batch], rows: int = HEAD_ROWS) -> tuple[pa.Table, list[Batch]]:
+    """A file's first rows, and the batches that were taken to get them."""
+    taken: list[Batch] = []
+    for batch in batches:
+        taken.append(batch)
+        if (rows := rows - len(batch.table)) <= 0:
+            break
+    head = stack([batch.table for batch in taken])
+    return head.slice(0, len(head) + min(rows, 0)), taken
+
+
+def choose_roles(head: pa.Table, options: ReadOptions) -> Roles:
+    names = head.column_names
+    id_column = guess_id(names) if options.id is None else find(options.id, names) or options.id
+    if options.text:
+        found = [column for name in options.text for column in _meant(name, names)]
+        late = [name for name in options.text if not _meant(name, names)]
+        return Roles(id_column, tuple(dict.fromkeys(found)), tuple(late))
+    text = guess_text(head, id_column)
+    if not text and id_column in names and len(names) == 1:
+        text = names
+    folded = set(map(fold, text))
+    late = [name for name in TURN_NAMES if name not in folded] if folded & set(TURN_NAMES) else []
+    return Roles(id_column, tuple(text), tuple(late))
+
+
+def _meant(name: str, columns: Sequence[str]) -> list[str]:
+    """The column of that name, or all the fields of the object of that name."""
+    found = find(name, columns)
+    return [found] if found is not None else [column for column in columns if column.startswith(name + ".")]
+
+
+def documents_of(batches: Iterator[Batch], options: ReadOptions) -> Iterator[Documents]:
+    """One file's batches as documents."""
+    head, taken = take_head(batches)
+    source, roles = taken[0].source, choose_roles(head, options)
+    if len(head) and not roles.text and not (options.text and source.format in ("jsonl", "json")):
+        raise no_text_column(source.name, options.text, head.column_names)
+    notes = _guess_notes(source, roles, head, options)
+    pending, rows, text = None, 0, dict.fromkeys(roles.text)
+    for batch in chain(_drained(taken), batches):
+        if pending:
+            yield pending
+        pending = _split(batch, roles)
+        rows += len(batch.table)
+        text.update(dict.fromkeys(pending.source.text))
+        pending.source = replace(batch.source, rows=rows, text=tuple(text))
+        pending.notes, notes = batch.notes + notes, []
+    if rows and not text:
+        raise no_text_column(source.name, options.text, head.column_names)
+    if pending:
+        yield replace(pending, last=True)
+
+
+def _drained(batches: list[Batch]) -> Iterator[Batch]:
+    while batches:
+        yield batches.pop(0)
+
+
+def _split(batch: Batch, roles: Roles) -> Documents:
+    table, rows = batch.table, len(batch.table)
+    names = table.column_names
+    late = [find(name, names) for name in roles.late]
+    while late and late[-1] is None:
+        late.pop()
+    parts = [*roles.text, *late]
+    texts = join_columns([table[name] if name in names else pa.nulls(rows) for name in parts], rows)
+    if texts.nbytes > MAX_DOCUMENT_MB * MB < (pc.max(pc.binary_length(texts)).as_py() or 0):
+        raise ReviewerError(
+            f"{batch.source.name} has a text over the limit of {MAX_DOCUMENT_MB} MB. Split it."
+        )
+    used = tuple(name for name in parts if name in names and name is not None)
+    return Documents(
+        source=replace(batch.source, text=used),
+        id_column=roles.id if roles.id in names else None,
+        ids=table[roles.id] if roles.id in names else pa.nulls(rows),
+        numbered=np.full(rows, roles.id is None),
+        texts=texts,
+        columns=table.select([name for name in names if name != roles.id and name not in used]),
+        skipped=batch.skipped,
+    )
+
+
+def _guess_notes(source: Source, roles: Roles, head: pa.Table, options: ReadOptions) -> list[str]:
+    if options.text or not len(head) or (len(roles.text) == 1 and is_text_name(roles.text[0])):
+        return []
+    return [f"{source.name}: the text was taken from {listed(roles.text)}. To choose, give --text."]
+
+
+def no_text_column(file: str, asked: Sequence[str], columns: Sequence[str]) -> ReviewerError:
+    lack = f"no column {listed(asked)}" if asked else "no column that looks like text"
+    return ReviewerError(f"{file} has {lack}. Give --text one of its columns: {listed(columns)}.")

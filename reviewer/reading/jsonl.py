@@ -1,0 +1,128 @@
+"""JSON Lines.
+
+Arrow parses a block when its rows all fit the types seen in a sample. The types are always spelled out,
+since Arrow's own inference turns date-like strings into timestamps and long integers into floats. Any
+other block goes through Python's parser line by line, which can also say which line is bad.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.json
+
+from reviewer.reading.batch import BadRow, Batch
+from reviewer.reading.decoding import cut, decode, line_offsets, read_blocks
+from reviewer.reading.limits import MAX_NESTING, MB
+from reviewer.reading.options import Skipped, Source
+from reviewer.reading.values import EXACT_IN_FLOAT, column_of, flatten, is_list, table_of_objects
+
+TOO_DEEP = f"lists and objects are nested over {MAX_NESTING} levels deep"
+_SAMPLE_ROWS = 64
+_SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
+
+
+def read_jsonl(source: Source, batch_bytes: int) -> Iterator[Batch]:
+    first_line = 1
+    for block in read_blocks(source, batch_bytes):
+        offsets = line_offsets(block, source)
+        yield _parse_by_arrow(block, offsets, source) or _parse_by_line(block, offsets, source, first_line)
+        first_line += len(offsets) - 1
+
+
+def _parse_by_arrow(block: bytes, offsets: np.ndarray, source: Source) -> Batch | None:
+    first_bytes = np.frombuffer(block, np.uint8)[offsets[:-1]]
+    filled = first_bytes == ord("{")
+    blank = (np.diff(offsets) <= 2) & np.isin(first_bytes, (10, 13))
+    if not filled.any() or not (filled | blank).all():  # Arrow crashes on a line that is just `null`.
+        return None
+    records = cut(block, offsets, filled)
+    try:
+        table = pyarrow.json.read_json(
+            pa.BufferReader(block),
+            pyarrow.json.ReadOptions(block_size=max(MB, 2 * int(np.diff(offsets).max()))),
+            pyarrow.json.ParseOptions(_sampled_schema(records, source), unexpected_field_behavior="error"),
+        )
+        table.validate(full=True)
+    except (pa.ArrowException, BadRow):
+        return None
+    table = flatten(table)
+    if len(table) != len(records) or any(map(_may_be_rounded, table.columns)):
+        return None
+    return Batch(source, table, records)
+
+
+def _sampled_schema(records: pa.Array, source: Source) -> pa.Schema:
+    step = max(len(records) // _SAMPLE_ROWS, min(len(records), 16))
+    sample = [parse_row(decode(records[row].as_py(), source)) for row in range(0, len(records), step)]
+    kind = column_of(sample).type
+    if not pa.types.is_struct(kind):
+        raise BadRow("no fields")
+    return pa.schema(_readable(kind))
+
+
+def _readable(kind: pa.DataType) -> pa.DataType:
+    """The same type with the kind of list that Arrow's parser can fill."""
+    if pa.types.is_struct(kind):
+        return pa.struct([(field.name, _readable(field.type)) for field in kind])
+    return pa.list_(_readable(kind.value_type)) if is_list(kind) else kind
+
+
+def _may_be_rounded(column: pa.ChunkedArray) -> bool:
+    if is_list(column.type):
+        return _may_be_rounded(pc.list_flatten(column))
+    if pa.types.is_struct(column.type):
+        return any(map(_may_be_rounded, column.flatten()))
+    return pa.types.is_floating(column.type) and (pc.max(pc.abs(column)).as_py() or 0) >= EXACT_IN_FLOAT
+
+
+def _parse_by_line(block: bytes, offsets: np.ndarray, source: Source, first_line: int) -> Batch:
+    rows, skipped = [], []
+    good = np.zeros(len(offsets) - 1, bool)
+    for index, line in enumerate(cut(block, offsets).to_pylist()):
+        try:
+            # Files joined with `cat` keep their byte order marks, and DOS tools end a file with Ctrl-Z.
+            if text := decode(line, source).lstrip("\ufeff").rstrip().rstrip("\x1a"):
+                rows.append(parse_row(text))
+                good[index] = True
+        except BadRow as cause:
+            skipped.append(Skipped(source.name, first_line + index, str(cause)))
+    return Batch(source, table_of_objects(rows), cut(block, offsets, good), skipped)
+
+
+def parse_row(text: str) -> dict[str, Any]:
+    try:
+        return checked_row(json.loads(text), text)
+    except json.JSONDecodeError as error:
+        raise BadRow(f"invalid JSON ({error.msg.removesuffix(' at')} at column {error.pos + 1})") from None
+    except RecursionError:
+        raise BadRow(TOO_DEEP) from None
+    except ValueError:
+        raise BadRow("a number has too many digits") from None
+
+
+def checked_row(value: Any, text: str) -> dict[str, Any]:
+    """The row that a parsed JSON value stands for. A bare string is a row's text."""
+    if not isinstance(value, dict | str):
+        raise BadRow("the row is not a JSON object")
+    if text.count("{") + text.count("[") > MAX_NESTING and _depth(value) > MAX_NESTING:
+        raise BadRow(TOO_DEEP)
+    if _SURROGATE_ESCAPE.search(text):
+        try:
+            json.dumps(value, ensure_ascii=False).encode()
+        except UnicodeEncodeError as error:
+            escape = ascii(error.object[error.start]).strip("'")
+            raise BadRow(f"a lone surrogate ({escape}) is half of a character") from None
+    return value if isinstance(value, dict) else {"text": value}
+
+
+def _depth(value: Any) -> int:
+    depth, level = 0, [value]
+    while level := [each for each in level if isinstance(each, dict | list)]:
+        depth += 1
+        level = [item for each in level for item in (each.values() if isinstance(each, dict) else each)]
+    return depth

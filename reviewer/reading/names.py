@@ -1,0 +1,104 @@
+"""Column names: matching them loosely, and guessing which hold the text and the id."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+import pyarrow as pa
+
+from reviewer.reading.values import is_list, is_text, spell
+
+_IDS = "id docid documentid uid uuid guid itemid taskid questionid qid 编号 序号".split()
+_CHATS = "messages conversations conversation dialog dialogue turns 对话".split()
+_BODIES = "text content body document article code sentence 文本 正文 内容".split()
+_CONTEXTS = "system systemprompt history context passage".split()
+_PROMPTS = (
+    "instruction prompt question query problem input inputs choices options 指令 问题 题目 输入".split()
+)
+_RESPONSES = (
+    "output outputs response completion answer answers solution target targets chosen rejected 输出 回答 答案"
+).split()
+_PAIRS = [
+    *(("sentence1", "sentence2"), ("text1", "text2"), ("texta", "textb"), ("question1", "question2")),
+    *(("premise", "hypothesis"), ("source", "target"), ("src", "tgt"), ("en", "zh")),
+]
+TURN_NAMES = (*_CONTEXTS, *_PROMPTS, *_CHATS, *_RESPONSES)
+_TEXT_NAMES = {*_BODIES, *TURN_NAMES}
+
+
+def fold(name: str) -> str:
+    """A name without what people vary: `Doc ID`, `doc_id` and ` DocId ` are one."""
+    return re.sub(r"[\s_\-\ufeff\u200b]+", "", unicodedata.normalize("NFKC", name)).casefold()
+
+
+def is_text_name(name: str) -> bool:
+    return fold(name) in _TEXT_NAMES
+
+
+def is_known(name: str, wanted: Iterable[str]) -> bool:
+    return is_text_name(name) or fold(name) in (*_IDS, "label", "title", "标题", *map(fold, wanted))
+
+
+def find(name: str, columns: Sequence[str]) -> str | None:
+    """The column that a name means: the one spelled so, or else the first that folds to the same."""
+    if name in columns:
+        return name
+    folded = fold(name)
+    return next((column for column in columns if fold(column) == folded), None)
+
+
+def listed(columns: Sequence[str]) -> str:
+    shown = ", ".join(repr(name[:40]) for name in columns[:20])
+    return shown + (", ..." if len(columns) > 20 else "") or "none"
+
+
+def guess_id(columns: Sequence[str]) -> str | None:
+    return next(iter(_present(_IDS, columns)), None)
+
+
+def guess_text(head: pa.Table, id_column: str | None) -> list[str]:
+    """The columns that make up a document, judged by the first rows of a file.
+
+    When in doubt it takes more columns, since rows that differ only in a column left out would pass for
+    exact copies.
+    """
+    names = [name for name in head.column_names if name != id_column]
+    wordy = [name for name in names if _holds_text(head[name].type)]
+    return _by_name(names, wordy) or _by_length(head.select(wordy)) or names[: len(names) == 1]
+
+
+def _by_name(names: list[str], wordy: list[str]) -> list[str]:
+    body = (_present(_BODIES, wordy) or _present(_BODIES[:1], names))[:1]
+    prompts, responses = _present(_PROMPTS, wordy), _present(_RESPONSES, wordy)
+    chats = _present(_CHATS, wordy)
+    if chats or (prompts and (responses or not body)):
+        return ([] if chats else body) + _present(TURN_NAMES, names)
+    pairs = (found for pair in _PAIRS if len(found := _present(pair, wordy)) == 2)
+    return body or next(pairs, [])
+
+
+def _by_length(head: pa.Table) -> list[str]:
+    """The longest column, and those of running text that come near it."""
+    texts = {name: [spell(value) for value in head[name].to_pylist() if value] for name in head.column_names}
+    prose = {name: values for name, values in texts.items() if any(map(_is_prose, values))}
+    sizes = {name: sum(len(value.encode()) for value in values) for name, values in (prose or texts).items()}
+    longest = max(sizes.values(), default=0)
+    return [
+        name
+        for name, size in sizes.items()
+        if size == longest or (name in prose and size >= max(longest / 4, 20 * len(head)))
+    ]
+
+
+def _is_prose(text: str) -> bool:
+    return " " in text.strip() or not text.isascii()
+
+
+def _holds_text(kind: pa.DataType) -> bool:
+    if is_list(kind):
+        return pa.types.is_struct(kind.value_type) or _holds_text(kind.value_type)
+    return is_text(kind)
+
+
+def _present(known: Iterable[str], columns: Sequence[str]) -> list[str]:
+    return [found for name in known if (found := find(name, columns)) is not None]

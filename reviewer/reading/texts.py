@@ -1,0 +1,77 @@
+"""One text for each row, from one column or several, or from a list of chat turns."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from reviewer.arrays import Column, offsets_of, to_arrow, to_numpy, whole
+from reviewer.reading.values import TEXT, as_text, is_list, scalar
+
+SEPARATOR = "\n¶\n"
+"""Stands between the parts of a text. It has no tokens, so it adds nothing to any similarity."""
+
+_SPEAKERS = ("role", "from", "speaker")
+_WORDS = ("content", "value", "text")
+_NOT_SAID = ("type", "id", "weight", "loss", "timestamp")
+
+
+def join_columns(columns: Sequence[Column], rows: int) -> pa.Array:
+    """Large strings without nulls. Empty parts keep their place unless nothing follows them."""
+    if len(columns) == 1:
+        return _text_of(whole(columns[0]))
+    return _join([_part(whole(column)) for column in columns] or [_filled(pa.nulls(rows, TEXT))])
+
+
+def _text_of(column: pa.Array) -> pa.Array:
+    if is_list(column.type):
+        lengths = to_numpy(pc.coalesce(pc.list_value_length(column).cast(pa.int64()), _zero()))
+        items = pa.LargeListArray.from_arrays(to_arrow(offsets_of(lengths)), _part(column.flatten()))
+        return pc.binary_join(items, scalar(SEPARATOR))
+    if pa.types.is_struct(column.type):
+        return _turn(dict(zip(column.type.names, column.flatten(), strict=True)), len(column))
+    return _filled(as_text(column))
+
+
+def _turn(fields: dict[str, pa.Array], rows: int) -> pa.Array:
+    """`speaker: words`, and then whatever else the turn holds, such as tool calls."""
+    speaker = next((name for name in _SPEAKERS if name in fields), None)
+    words = [name for name in _WORDS if name in fields]
+    others = sorted(set(fields) - {speaker, *words, *_NOT_SAID})
+    said = _filled(pa.nulls(rows, TEXT))
+    for name in words + others:
+        text = _part(fields[name])
+        gap = pc.if_else(to_arrow(_has_text(said) & _has_text(text)), scalar("\n"), scalar(""))
+        said = pc.binary_join_element_wise(said, text, gap)
+    if speaker is None:
+        return said
+    return pc.coalesce(pc.binary_join_element_wise(as_text(fields[speaker]), said, scalar(": ")), said)
+
+
+def _part(column: pa.Array) -> pa.Array:
+    """Text in which no line can be taken for the separator: a line of only `¶` gets one more."""
+    text = _text_of(column)
+    if pa.types.is_nested(column.type) or not pc.any(pc.match_substring_regex(text, "¶")).as_py():
+        return text
+    return pc.replace_substring_regex(text, "(?m)^(¶+)$", r"\1¶")
+
+
+def _join(parts: list[pa.Array]) -> pa.Array:
+    pieces, followed = [parts[-1]], _has_text(parts[-1])
+    for part in reversed(parts[:-1]):
+        pieces += [pc.if_else(to_arrow(followed), scalar(SEPARATOR), scalar("")), part]
+        followed = followed | _has_text(part)
+    return pc.binary_join_element_wise(*reversed(pieces), scalar(""))
+
+
+def _has_text(texts: pa.Array) -> np.ndarray:
+    return to_numpy(pc.binary_length(texts)) > 0
+
+
+def _filled(texts: pa.Array) -> pa.Array:
+    return pc.coalesce(texts, scalar("")) if texts.null_count else texts
+
+
+def _zero() -> pa.Scalar:
+    return to_arrow(np.zeros(1, np.int64))[0]
