@@ -196,8 +196,3 @@ def _records(block: bytes, source: Source, last: bool) -> Iterator[_Record]:
             # Many TSV files know no quoting at all: there a quote is a character like any other.
             yield _Record(lines[start], cells, None if delimiter == "\t" else fault)
             start += 1
-
-
-def split_record(record: bytes, source: Source, width: int) -> list[str]:
-    """The values of a record that was read as a row."""
-    return _fitted(next(_records(record, source, last=True)), width, source)

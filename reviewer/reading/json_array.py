@@ -66,11 +66,14 @@ def _batches(text: str, source: Source, batch_bytes: int) -> Iterator[Batch]:
     if opening is None:
         spans, before = _values(text), b""
     else:
-        spans, before = _items(text, opening), text[: opening + 1].encode(errors="surrogateescape")
+        spans, before = (
+            _items(text, opening),
+            text[: _skip(text, opening + 1)].encode(errors="surrogateescape"),
+        )
     rows: list[dict[str, Any]] = []
     records: list[str] = []
     skipped: list[Skipped] = []
-    line, counted, flushed, end = 1, 0, 0, 0 if opening is None else opening + 1
+    line, counted, flushed, end = 1, 0, 0, 0 if opening is None else _skip(text, opening + 1)
     for value, start, end in spans:
         try:
             rows.append(_checked(value, text[start:end], source))
@@ -112,17 +115,19 @@ def _find_array(text: str, source: Source) -> tuple[int | None, list[str]]:
     [name] = arrays or lists
     if not arrays and is_text_name(name) and not all(isinstance(item, str) for item in top[name]):
         return None, []
-    return _member(text, start, name), [f"{source.name}: the rows are those under {name!r}."]
+    return member_spans(text, start)[name][0], [f"{source.name}: the rows are those under {name!r}."]
 
 
-def _member(text: str, position: int, name: str) -> int:
-    """Where a member's value starts, in a valid object that opens at `position`."""
-    while True:
-        key, position = _parse_at(text, _skip(text, position + 1))
-        position = _skip(text, _skip(text, position) + 1)
-        if key == name and text[position] == "[":
-            return position
-        position = _skip(text, _parse_at(text, position)[1])
+def member_spans(text: str, position: int = 0) -> dict[str, tuple[int, int]]:
+    """Where each member's value starts and ends, in a valid object that is the first from `position` on."""
+    spans = {}
+    position = text.index("{", position)
+    while text[position] != "}" and text[start := _skip(text, position + 1)] != "}":
+        key, position = _parse_at(text, start)
+        start = _skip(text, _skip(text, position) + 1)
+        spans[key] = start, _parse_at(text, start)[1]
+        position = _skip(text, spans[key][1])
+    return spans
 
 
 def _items(text: str, opening: int) -> Iterator[tuple[Any, int, int]]:

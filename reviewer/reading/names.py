@@ -8,16 +8,14 @@ import pyarrow as pa
 
 from reviewer.reading.values import is_list, is_text, spell
 
-_IDS = "id docid documentid uid uuid guid itemid taskid questionid qid 编号 序号".split()
-_CHATS = "messages conversations conversation dialog dialogue turns 对话".split()
-_BODIES = "text content body document article code sentence 文本 正文 内容".split()
-_CONTEXTS = "system systemprompt history context passage".split()
+_IDS = ["id", "docid", "documentid", "uid", "uuid", "guid", "itemid", "taskid", "questionid", "qid", "编号", "序号"]
+_CHATS = ["messages", "conversations", "conversation", "dialog", "dialogue", "turns", "对话"]
+_BODIES = ["text", "content", "body", "document", "article", "code", "sentence", "文本", "正文", "内容"]
+_CONTEXTS = ["system", "systemprompt", "history", "context", "passage"]
 _PROMPTS = (
-    "instruction prompt question query problem input inputs choices options 指令 问题 题目 输入".split()
+    ["instruction", "prompt", "question", "query", "problem", "input", "inputs", "choices", "options", "指令", "问题", "题目", "输入"]
 )
-_RESPONSES = (
-    "output outputs response completion answer answers solution target targets chosen rejected 输出 回答 答案"
-).split()
+_RESPONSES = ["output", "outputs", "response", "completion", "answer", "answers", "solution", "target", "targets", "chosen", "rejected", "输出", "回答", "答案"]
 _PAIRS = [
     *(("sentence1", "sentence2"), ("text1", "text2"), ("texta", "textb"), ("question1", "question2")),
     *(("premise", "hypothesis"), ("source", "target"), ("src", "tgt"), ("en", "zh")),

@@ -106,15 +106,17 @@ def cell_texts(column: Column) -> pa.Array:
 
 def csv_fields(columns: Sequence[Column], delimiter: str) -> pa.Array:
     """For each row its values, delimited. Quoted are those that any spreadsheet might split or drop."""
-    risky = f'^$|^\\s|[",;\\t\\r\\n\\x1a\\x{{feff}}\\x{ord(delimiter):02x}]'
+    risky = f'^\\s|[",;\\t\\r\\n\\x1a\\x{{feff}}\\x{ord(delimiter):02x}]'
     fields = []
     for column in columns:
         texts = cell_texts(column)
         if not is_plain(column.type) or delimiter not in ",;\t|":
             quoted = concat('"', pc.replace_substring(texts, '"', '""'), '"')
             texts = pc.if_else(pc.match_substring_regex(texts, risky), quoted, texts)
-        fields.append(pc.coalesce(texts, scalar('""' if len(columns) == 1 else "")))
-    return pc.binary_join_element_wise(*fields, scalar(delimiter))
+        fields.append(pc.coalesce(texts, scalar("")))
+    rows = pc.binary_join_element_wise(*fields, scalar(delimiter))
+    blank = delimiter * (len(columns) - 1)
+    return pc.if_else(pc.equal(rows, scalar(blank)), scalar('""' + blank), rows)
 
 
 def csv_line(values: Sequence[str], delimiter: str) -> str:
