@@ -69,3 +69,17 @@ def offsets_of(lengths: np.ndarray) -> np.ndarray:
     offsets = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=offsets[1:])
     return offsets
+
+
+def sorted_set(values: np.ndarray) -> np.ndarray:
+    """`np.unique`, which hashes integers and is many times slower than this on millions of them."""
+    values = np.sort(values)
+    return values[np.append(True, values[1:] != values[:-1])[: len(values)]]
+
+
+def positions(keys: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """Where each wanted value stands in sorted `keys`, or -1."""
+    if not len(keys):
+        return np.full(len(wanted), -1)
+    at = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
+    return np.where(keys[at] == wanted, at, -1)

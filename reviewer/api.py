@@ -1,0 +1,102 @@
+"""The Python API: files or a DataFrame in, a result out."""
+
+import os
+import shutil
+import tempfile
+import weakref
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
+
+from reviewer.arrays import table_of, whole
+from reviewer.deciding.policy import Policy
+from reviewer.deciding.verdicts import NAMES, counted_findings, verdicts
+from reviewer.errors import ReviewerError
+from reviewer.progress import Progress, silent
+from reviewer.reading.options import ReadOptions
+from reviewer.results.result import Result
+from reviewer.results.tables import named, score_columns
+from reviewer.scanning.given_pairs import score_pairs
+from reviewer.scanning.run import repaired, scan_files, scan_frame
+from reviewer.settings import ScanSettings, SemanticMode
+from reviewer.store.workspace import Workspace
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def scan(
+    data: "str | Path | Sequence[str | Path] | pd.DataFrame | pa.Table",
+    *,
+    text: str | Sequence[str] = (),
+    id: str | None = None,
+    semantic: SemanticMode | None = None,
+    workspace: str | Path | None = None,
+    settings: ScanSettings | None = None,
+    options: ReadOptions | None = None,
+    progress: Progress = silent,
+) -> Result:
+    """Run the cascade over files, folders, globs or a table. Columns that are not named are guessed.
+
+    With a `workspace`, the scan is there for the app and the command, and its labels and policy apply.
+    Without one, nothing is left on disk once the result is gone.
+    """
+    settings, options = settings or ScanSettings(), options or ReadOptions()
+    settings = replace(settings, semantic=semantic or settings.semantic)
+    names = (text,) if isinstance(text, str) else tuple(text)
+    options = replace(options, text=names or options.text, id=id or options.id)
+    place = Workspace(workspace) if workspace is not None else _temporary_workspace()
+    if isinstance(data, str | os.PathLike):
+        scan_files(place, [data], options, settings, progress)
+    elif isinstance(data, Sequence):
+        scan_files(place, data, options, settings, progress)
+    else:
+        scan_frame(place, data, options, settings, progress)
+    return Result.of(place)
+
+
+def load(workspace: str | Path = "review", progress: Progress = silent) -> Result:
+    """The latest scan of a workspace, under its policy and labels. Damaged tables are rebuilt first."""
+    return Result.of(repaired(Workspace(workspace), progress))
+
+
+def score(
+    a: Iterable[str | None],
+    b: Iterable[str | None],
+    *,
+    semantic: SemanticMode | None = None,
+    settings: ScanSettings | None = None,
+    policy: Policy | None = None,
+) -> "pd.DataFrame":
+    """`jaccard`, `containment`, `cosine` and `verdict` for each pair, in order.
+
+    `guard` is non-zero where the policy's guards would stop the pair from being a duplicate.
+    """
+    settings, policy = settings or ScanSettings(), policy or Policy()
+    left, right = _texts(a), _texts(b)
+    if len(left) != len(right):
+        raise ReviewerError(f"Pairs need as many texts on each side, not {len(left):,} and {len(right):,}.")
+    pairs = score_pairs(left, right, replace(settings, semantic=semantic or settings.semantic))
+    judged = {
+        "guard": pairs.guard & counted_findings(policy),
+        "verdict": named(verdicts(pairs, policy), NAMES),
+    }
+    return table_of(score_columns(pairs) | judged).to_pandas()
+
+
+def _texts(values: Iterable[str | None]) -> pa.Array:
+    if isinstance(values, str):
+        values = [values]
+    try:
+        return whole(pa.array(values, from_pandas=True)).cast(pa.large_string()).fill_null("")
+    except (pa.ArrowException, UnicodeError) as error:
+        raise ReviewerError(f"Only texts can be scored: {error}") from error
+
+
+def _temporary_workspace() -> Workspace:
+    workspace = Workspace(tempfile.mkdtemp(prefix="reviewer-"))
+    weakref.finalize(workspace, shutil.rmtree, workspace.path, ignore_errors=True)
+    return workspace

@@ -1,0 +1,41 @@
+"""The `reviewer` command."""
+
+import sys
+from typing import Any
+
+import click
+
+from reviewer.cli import exporting, scanning
+from reviewer.cli.output import plain
+from reviewer.errors import ReviewerError
+
+
+class _Reviewer(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        """A user's mistake is one line and exit code 2."""
+        try:
+            return super().invoke(ctx)
+        except click.exceptions.NoArgsIsHelpError:
+            raise
+        except click.UsageError as error:
+            cause = error.format_message()
+        except ReviewerError as error:
+            cause = str(error)
+        click.echo(f"Error: {plain(cause)}", err=True)
+        sys.exit(2)
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+@click.group(
+    cls=_Reviewer, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
+)
+@click.version_option(package_name="corpus-reviewer")
+def main() -> None:
+    """Find copies and benchmark leaks in Chinese and English text, with a known error rate."""
+
+
+for module in (scanning, exporting):
+    for command in module.COMMANDS:
+        main.add_command(command)

@@ -1,0 +1,92 @@
+"""The order in which documents are offered the chance to stay."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from reviewer.arrays import strings, to_numpy, whole
+from reviewer.deciding.policy import KeepRule
+from reviewer.errors import ReviewerError
+from reviewer.scanning.ranks import as_text
+from reviewer.scanning.scan import Scan
+
+
+class KeepOrder(NamedTuple):
+    rows: np.ndarray
+    """The documents that are not empty: scope by scope, protected rows first, then by the rule."""
+    scope: np.ndarray
+    """int32[documents]: a row is only removed in favour of one in the same scope."""
+    protected: np.ndarray
+    """bool[documents]."""
+
+
+def keep_order(scan: Scan, rule: KeepRule, pinned: np.ndarray, held: np.ndarray) -> KeepOrder:
+    """`pinned` rows go first and stay. `held` rows only stay."""
+    first = np.zeros(scan.size, bool)
+    if rule.protect_column:
+        first |= _places(column(scan, rule.protect_column), rule.protect_values) < len(rule.protect_values)
+    first[pinned] = True
+    protected = first.copy()
+    protected[held] = True
+    scope = codes(column(scan, rule.within))[0] if rule.within else np.zeros(scan.size, np.int32)
+    rows = np.empty(scan.size, np.int32)
+    rows[scan.ranks] = np.arange(scan.size)
+    lengths = scan.by_document(scan.texts.length)
+    for key in (lengths if rule.by == "shortest" else -lengths, _preference(scan, rule), ~first, scope):
+        if key is not None and key.any():
+            rows = rows[np.argsort(key[rows], kind="stable")]
+    return KeepOrder(rows[scan.text_of[rows] >= 0], scope, protected)
+
+
+def column(scan: Scan, name: str) -> pa.Array:
+    """One of the input's other columns, or its id column."""
+    if name in scan.columns.column_names:
+        return whole(scan.columns[name])
+    if name == scan.record.options.id:
+        return scan.ids
+    listed = ", ".join(scan.columns.column_names) or "none besides the id and the text"
+    raise ReviewerError(f"The scanned data has no column {name!r}. Its columns are: {listed}.")
+
+
+def codes(values: pa.Array) -> tuple[np.ndarray, list[str]]:
+    """A number for each value, and the different values as text, sorted. A missing value is the empty text."""
+    text = as_text(values)
+    different = pc.unique(text).sort()
+    return to_numpy(pc.index_in(text, different)), different.to_pylist()
+
+
+def sortable(values: pa.Array, name: str) -> np.ndarray:
+    """float64: numbers or dates that order the rows, with NaN for blanks. Text is read as one or the other."""
+    import pandas as pd
+
+    text = pd.Series(as_text(values).to_pandas()).str.strip().replace("", None)
+    numbers = pd.to_numeric(text.replace({"true": "1", "false": "0"}), errors="coerce")
+    unread = numbers.isna() & text.notna() & (text.str.lower() != "nan")
+    if not unread.any():
+        return numbers.to_numpy(float, na_value=np.nan)
+    year_first = text.str.replace("[年月/]", "-", regex=True).str.replace("日", "")
+    dates = pd.to_datetime(year_first, errors="coerce", utc=True, format="ISO8601")
+    undated = dates.isna() & text.notna()
+    if undated.any():
+        value = text[undated if undated.sum() < unread.sum() else unread].iloc[0]
+        raise ReviewerError(
+            f"Column {name!r} holds {value[:40]!r}, which is neither a number nor a year-first date."
+        )
+    return (dates - pd.Timestamp(0, tz="UTC")).dt.total_seconds().to_numpy(float, na_value=np.nan)
+
+
+def _preference(scan: Scan, rule: KeepRule) -> np.ndarray | None:
+    """Lower is better, and NaN sorts last."""
+    if rule.by in ("longest", "shortest") or not rule.column:
+        return None
+    if rule.by == "priority":
+        return _places(column(scan, rule.column), rule.priority)
+    values = sortable(column(scan, rule.column), rule.column)
+    return -values if rule.by == "highest" else values
+
+
+def _places(values: pa.Array, listed: tuple[str, ...]) -> np.ndarray:
+    """Each value's place in a list, or the list's length."""
+    return to_numpy(pc.index_in(as_text(values), strings(listed)).fill_null(len(listed)))

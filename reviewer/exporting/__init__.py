@@ -1,0 +1,1 @@
+"""New files made from a result. The input is never changed."""

@@ -1,0 +1,1 @@
+"""Exact copies, shingles, MinHash/LSH, the passage index and exact overlap."""

@@ -1,0 +1,1 @@
+"""A scan, a policy and people's decisions, put together."""

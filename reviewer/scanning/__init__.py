@@ -1,0 +1,1 @@
+"""The cascade, from a corpus to scored candidates."""

@@ -1,0 +1,94 @@
+"""The second half of the cascade: embeddings nominate their own candidates, and give every pair a cosine."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from reviewer.arrays import positions, to_arrow
+from reviewer.progress import Progress
+from reviewer.scanning.pairs import Channel, Pairs, guarded, join, measure, pair_ends, pair_keys
+from reviewer.scanning.scan import Scan
+from reviewer.semantic.encoder import CHUNKS, Encoder, load_encoder
+from reviewer.semantic.neighbours import neighbours
+from reviewer.semantic.token_table import rough_vectors
+from reviewer.semantic.vectors import cosines, cosines_among, embed
+
+PROMISING = 0.4
+"""The token-table cosine from which a pair is worth the transformer's time."""
+CONVINCING = 0.75
+"""The token-table cosine from which a pair stays a candidate though the budget did not reach it."""
+
+
+def semantic_scan(scan: Scan, texts: pa.Array, cache: Path, progress: Progress) -> Scan:
+    settings = scan.record.settings
+    progress("Loading the model", 0, 0)
+    encoder = load_encoder(settings.model)
+    cost = np.minimum(scan.texts.tokens, CHUNKS * encoder.chunk_size)
+    fits = cost.sum() <= settings.token_budget
+    full = settings.semantic == "full" or (settings.semantic == "auto" and fits)
+    counts = {"read_in_part": int(np.count_nonzero(scan.texts.tokens > cost))}
+    if scan.record.engine_file:
+        keys, stays = np.empty(0, np.int64), np.empty(0, bool)
+        chosen = _within_budget(
+            scan.pair_keys, -scan.pairs.jaccard, cost, cost.sum() if full else settings.token_budget
+        )
+    elif full:
+        chosen = np.flatnonzero(cost)
+    else:
+        keys, stays, chosen = _nominate_roughly(scan, texts, encoder, cost, counts, progress)
+    vectors = embed(texts.take(to_arrow(chosen)), encoder, cache, progress)
+    if full and not scan.record.engine_file:
+        near = neighbours(vectors, settings.neighbours, settings.cosine_floor, progress)
+        keys, stays = pair_keys(chosen[near.a], chosen[near.b]), np.ones(len(near.a), bool)
+        counts["crowded"] = near.crowded
+    progress("Scoring semantic pairs", 0, 0)
+    cosine = cosines_among(chosen, vectors, *pair_ends(keys))
+    counts["dropped_unreached"] = int(np.count_nonzero(np.isnan(cosine) & ~stays))
+    counts["not_embedded"] = int(np.count_nonzero(cost)) - len(chosen)
+    pairs = _merged(scan, texts, keys[np.where(np.isnan(cosine), stays, cosine >= settings.cosine_floor)])
+    record = replace(scan.record, semantic="full" if full else "fast", counts=scan.record.counts | counts)
+    return replace(
+        scan, pairs=pairs._replace(cosine=cosines_among(chosen, vectors, pairs.a, pairs.b)), record=record
+    )
+
+
+def _nominate_roughly(
+    scan: Scan,
+    texts: pa.Array,
+    encoder: Encoder,
+    cost: np.ndarray,
+    counts: dict[str, int],
+    progress: Progress,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The token table's pairs, which of them are convincing, and the texts that the transformer should read."""
+    settings, lexical, readable = scan.record.settings, scan.pairs, np.flatnonzero(cost)
+    vectors = rough_vectors(texts if cost.all() else texts.take(to_arrow(readable)), encoder, progress)
+    near = neighbours(vectors, settings.neighbours, PROMISING, progress, crowded_from=CONVINCING)
+    counts["crowded"] = near.crowded
+    keys, rough = pair_keys(readable[near.a], readable[near.b]), cosines(vectors, near.a, near.b)
+    new = positions(scan.pair_keys, keys) < 0
+    # A cosine adds least to the pairs that Jaccard has all but settled.
+    worth = (
+        cosines(vectors, positions(readable, lexical.a), positions(readable, lexical.b)) - lexical.jaccard / 2
+    )
+    wanted, worth = np.concatenate([keys[new], scan.pair_keys]), np.concatenate([rough[new], worth])
+    return keys, rough >= CONVINCING, _within_budget(wanted, worth, cost, settings.token_budget)
+
+
+def _within_budget(keys: np.ndarray, worth: np.ndarray, cost: np.ndarray, budget: int) -> np.ndarray:
+    """The texts of the worthiest pairs, as far as the budget goes. Cached texts count, so a rescan agrees."""
+    keys = keys[np.argsort(-worth, kind="stable")]
+    numbers, first = np.unique(np.stack(pair_ends(keys), axis=1), return_index=True)
+    queue = numbers[np.argsort(first)]
+    return np.sort(queue[(np.cumsum(cost[queue]) <= budget) & (cost[queue] > 0)])
+
+
+def _merged(scan: Scan, texts: pa.Array, keys: np.ndarray) -> Pairs:
+    at = positions(scan.pair_keys, keys)
+    channels = scan.pairs.channels.copy()
+    channels[at[at >= 0]] |= np.uint8(Channel.semantic)
+    new = guarded(texts, measure(texts, keys[at < 0], Channel.semantic, scan.record.settings))
+    pairs = join([scan.pairs._replace(channels=channels), new])
+    return pairs.take(np.argsort(pairs.keys))

@@ -1,0 +1,83 @@
+"""Transformer vectors, through a cache keyed by model, chunking and text digest."""
+
+import hashlib
+import uuid
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from reviewer.arrays import offsets_of, positions, table_of, to_arrow, to_numpy, utf8_buffers, whole
+from reviewer.progress import Progress, silent
+from reviewer.semantic.encoder import Encoder, unit_length
+from reviewer.text.digests import digests
+from reviewer.threads import shards
+from reviewer.writing.atomic import atomic_file
+
+_STEP_BYTES = 150_000  # A few seconds of work on a CPU: the most that an interruption loses.
+_MOST_BYTES_READ = 2_500
+
+
+def embed(texts: pa.Array, encoder: Encoder, cache: Path | None, progress: Progress = silent) -> np.ndarray:
+    """float32[texts, dimensions], of unit length. Only texts that `cache` lacks reach the model.
+
+    Vectors pass through float16 with or without a cache, so a second scan gives the first one's cosines.
+    """
+    keys = digests(texts)
+    folder = cache / hashlib.sha256(encoder.identity.encode()).hexdigest()[:16] if cache else None
+    parts = list(_cached(folder, keys)) if folder else []
+    known = np.concatenate([np.empty(0, np.uint64), *(part_keys for part_keys, _ in parts)])
+    missing = np.flatnonzero(~np.isin(keys, known))
+    cost = offsets_of(np.minimum(np.diff(utf8_buffers(texts)[1])[missing], _MOST_BYTES_READ))
+    for step in shards(cost, _STEP_BYTES) if len(missing) else []:
+        progress("Embedding", int(cost[step.start]), int(cost[-1]))
+        rows = missing[step]
+        parts.append((keys[rows], encoder.encode(texts.take(to_arrow(rows)).to_pylist()).astype(np.float16)))
+        if folder:
+            _save(folder, *parts[-1])
+    if not parts:
+        return np.empty((0, 1), np.float32)
+    all_keys, vectors = map(np.concatenate, zip(*parts, strict=True))
+    order = np.argsort(all_keys, kind="stable")
+    return unit_length(vectors[order[np.searchsorted(all_keys[order], keys)]].astype(np.float32))
+
+
+def cosines(vectors: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """float64[pairs], for vectors of unit length."""
+    out = np.empty(len(a))
+    for start in range(0, len(a), 2048):
+        step = slice(start, start + 2048)
+        out[step] = np.einsum("ij,ij->i", vectors[a[step]], vectors[b[step]])
+    return np.clip(out.round(6), -1, 1)
+
+
+def cosines_among(embedded: np.ndarray, vectors: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """As `cosines`, where only the texts numbered in sorted `embedded` have vectors. Other pairs get NaN."""
+    a, b = positions(embedded, a), positions(embedded, b)
+    out, both = np.full(len(a), np.nan), (a >= 0) & (b >= 0)
+    out[both] = cosines(vectors, a[both], b[both])
+    return out
+
+
+def _cached(folder: Path, wanted: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    wanted = np.sort(wanted)
+    for path in sorted(folder.glob("*.parquet")) if len(wanted) else []:
+        try:
+            with pq.ParquetFile(path, page_checksum_verification=True) as file:
+                table = file.read()
+            keys = to_numpy(table["digest"])
+            vectors = to_numpy(whole(table["vector"]).flatten()).reshape(len(keys), -1)
+        except (OSError, KeyError, ValueError):  # Damaged: its texts are embedded again.
+            path.unlink(missing_ok=True)
+            continue
+        used = positions(wanted, keys) >= 0
+        yield keys[used], vectors[used]
+
+
+def _save(folder: Path, keys: np.ndarray, vectors: np.ndarray) -> None:
+    column = pa.FixedSizeListArray.from_arrays(to_arrow(vectors.ravel()), vectors.shape[1])
+    with atomic_file(folder / f"{uuid.uuid4().hex}.parquet") as path:
+        table = table_of({"digest": keys, "vector": column})
+        pq.write_table(table, path, compression="none", use_dictionary=False, write_page_checksum=True)

@@ -1,0 +1,1 @@
+"""The workspace: what people decided, and the tables that can be rebuilt."""

@@ -1,0 +1,202 @@
+"""The guard: small differences that make two close texts different texts.
+
+It runs on every candidate during the scan, so it compares short summaries and never aligns two texts.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from reviewer.arrays import to_arrow, utf8_buffers
+from reviewer.ragged import Ragged, concatenate
+from reviewer.text.characters import BRACKET, LATIN, MARK, OPERATOR, QUOTE
+from reviewer.text.digests import mix
+from reviewer.text.meaning import NEGATION, roles
+from reviewer.text.tokens import Tokens, tokenise
+from reviewer.threads import in_threads, kernel, over_texts, shards
+
+NUMBER_REPLACED, NEGATION_CHANGED, SHORT_TEXT_EDITED = 1, 2, 4
+FINDINGS = {
+    NUMBER_REPLACED: "a number is replaced",
+    NEGATION_CHANGED: "a negation appears or disappears",
+    SHORT_TEXT_EDITED: "something is replaced in a short text",
+}
+SHORT_TOKENS = 100
+
+_SAME_WORDING = 0.5  # From this Jaccard up, a negation is expected between the same neighbours.
+_NOT_INDENTED = -1  # A token that does not start a line.
+
+
+class _Summaries(NamedTuple):
+    numbers: Ragged
+    """Their values, in text order."""
+    placed_numbers: Ragged
+    """Each value hashed with the token after it; sorted."""
+    before_negations: Ragged
+    after_negations: Ragged
+    """The tokens beside each negation; sorted."""
+    literal: Ragged
+    literal_kinds: Ragged
+    indents: Ragged
+    """Every word and symbol as written. Empty for texts too long to be the partner of a short one."""
+    sizes: Ragged
+    """The number of tokens."""
+
+
+def guard(texts: pa.Array, a: np.ndarray, b: np.ndarray, jaccard: np.ndarray) -> np.ndarray:
+    """uint8[pairs]: the `FINDINGS` that hold between match texts `a[i]` and `b[i]`, as bits."""
+    parts = zip(*over_texts(_summarise, texts), strict=True)
+    summaries = _Summaries(*map(concatenate, parts))
+    work = np.cumsum(np.diff(summaries.numbers.offsets)[a] + SHORT_TOKENS)
+
+    def compare(shard: slice) -> np.ndarray:
+        return _compare(summaries, a[shard], b[shard], jaccard[shard])
+
+    return np.concatenate(list(in_threads(compare, shards(np.append(0, work), 1 << 22))))
+
+
+def guard_keys(texts: pa.Array) -> np.ndarray:
+    """uint32[texts]: equal for texts with the same numbers and as many negations."""
+
+    def keys(shard: pa.Array) -> np.ndarray:
+        tokens = tokenise(shard)
+        role, value = roles(shard, tokens)
+        totals = np.append(np.uint64(0), np.cumsum(value + (role == NEGATION)))
+        return np.diff(totals[tokens.offsets]).astype(np.uint32)
+
+    return np.concatenate(list(over_texts(keys, texts)))
+
+
+def _summarise(texts: pa.Array) -> _Summaries:
+    tokens = tokenise(texts)
+    sizes = np.diff(tokens.offsets)
+    role, value = roles(texts, tokens)
+    numbers, negations = np.flatnonzero(value), np.flatnonzero(role == NEGATION)
+    number_bounds, negation_bounds = (np.searchsorted(at, tokens.offsets) for at in (numbers, negations))
+    blank = np.zeros(len(negations), np.uint64)
+    short = sizes < 2 * SHORT_TOKENS
+    short_texts = texts.take(to_arrow(np.flatnonzero(short)))
+    literal = tokenise(short_texts, "literal")
+    indents = _read_layout(*utf8_buffers(short_texts), literal)
+    literal_bounds = literal.offsets[np.append(0, np.cumsum(short))]
+    return _Summaries(
+        Ragged(value[numbers], number_bounds),
+        Ragged(_with_neighbours(value[numbers], numbers, number_bounds, tokens, 1), number_bounds),
+        Ragged(_with_neighbours(blank, negations, negation_bounds, tokens, -1), negation_bounds),
+        Ragged(_with_neighbours(blank, negations, negation_bounds, tokens, 1), negation_bounds),
+        Ragged(literal.hashes, literal_bounds),
+        Ragged(literal.kinds, literal_bounds),
+        Ragged(indents, literal_bounds),
+        Ragged(sizes, np.arange(len(sizes) + 1)),
+    )
+
+
+@kernel
+def _with_neighbours(
+    values: np.ndarray, places: np.ndarray, bounds: np.ndarray, tokens: Tokens, step: int
+) -> np.ndarray:
+    """Each value hashed with the token `step` away from its place, sorted within each text."""
+    out = values.copy()
+    for text in range(len(bounds) - 1):
+        for i in range(bounds[text], bounds[text + 1]):
+            if tokens.offsets[text] <= places[i] + step < tokens.offsets[text + 1]:
+                out[i] = mix(out[i]) + tokens.hashes[places[i] + step]
+        if bounds[text + 1] - bounds[text] > 1:
+            out[bounds[text] : bounds[text + 1]].sort()
+    return out
+
+
+@kernel
+def _read_layout(data: np.ndarray, offsets: np.ndarray, tokens: Tokens) -> np.ndarray:
+    """int16[tokens]: each one's indentation. Also gives all quotes one hash, and all brackets another."""
+    hashes, kinds, starts, ends, bounds = tokens
+    indents = np.empty(len(hashes), np.int16)
+    for text in range(len(offsets) - 1):
+        base = offsets[text]
+        for token in range(bounds[text], bounds[text + 1]):
+            at, indent = base + starts[token], 0
+            while at > base and data[at - 1] in (0x20, 0x09):
+                indent += 1 if data[at - 1] == 0x20 else 101
+                at -= 1
+            indents[token] = indent & 0x7FFF if at == base or data[at - 1] == 0x0A else _NOT_INDENTED
+            if kinds[token] in (QUOTE, BRACKET):
+                hashes[token] = kinds[token]
+            elif data[base + starts[token]] == ord("!") and token + 1 < bounds[text + 1]:
+                touches = starts[token + 1] == ends[token]
+                if touches and kinds[token + 1] in (LATIN, OPERATOR, BRACKET):  # `!x` and `!=`, not `Hello!`
+                    kinds[token] = OPERATOR
+    return indents
+
+
+@kernel
+def _compare(summaries: _Summaries, a: np.ndarray, b: np.ndarray, jaccard: np.ndarray) -> np.ndarray:
+    found = np.zeros(len(a), np.uint8)
+    sizes = summaries.sizes.values
+    for i in range(len(a)):
+        x, y = a[i], b[i]
+        # Numbers that are only added leave the others in order, and moved sentences keep their next token.
+        if not _one_within_other(summaries.numbers, x, y) and min(_unmatched(summaries.placed_numbers, x, y)):
+            found[i] |= NUMBER_REPLACED
+        lost, gained = _unmatched(summaries.before_negations, x, y)
+        moved = lost and jaccard[i] >= _SAME_WORDING and _unmatched(summaries.after_negations, x, y)[0]
+        if lost != gained or moved:
+            found[i] |= NEGATION_CHANGED
+        if min(sizes[x], sizes[y]) < SHORT_TOKENS and not _only_additions(summaries, x, y):
+            found[i] |= SHORT_TEXT_EDITED
+    return found
+
+
+@kernel
+def _shorter_first(offsets: np.ndarray, x: int, y: int) -> tuple[int, int, int, int]:
+    if offsets[x + 1] - offsets[x] > offsets[y + 1] - offsets[y]:
+        x, y = y, x
+    return offsets[x], offsets[x + 1], offsets[y], offsets[y + 1]
+
+
+@kernel
+def _one_within_other(runs: Ragged, x: int, y: int) -> bool:
+    """Whether the shorter run is a subsequence of the longer."""
+    at, end, start, stop = _shorter_first(runs.offsets, x, y)
+    for other in range(start, stop):
+        if at < end and runs.values[at] == runs.values[other]:
+            at += 1
+    return at == end
+
+
+@kernel
+def _unmatched(runs: Ragged, x: int, y: int) -> tuple[int, int]:
+    """How many values of each of two sorted runs have no partner in the other."""
+    values, offsets = runs
+    i, j, shared = offsets[x], offsets[y], 0
+    while i < offsets[x + 1] and j < offsets[y + 1]:
+        left, right = values[i], values[j]
+        shared += left == right
+        i += left <= right
+        j += right <= left
+    return offsets[x + 1] - offsets[x] - shared, offsets[y + 1] - offsets[y] - shared
+
+
+@kernel
+def _only_additions(summaries: _Summaries, x: int, y: int) -> bool:
+    """Whether one text is the other plus words or punctuation. An operator alone is more: `C`, `C++`."""
+    hashes, kinds, indents = (
+        summaries.literal.values,
+        summaries.literal_kinds.values,
+        summaries.indents.values,
+    )
+    at, end, start, stop = _shorter_first(summaries.literal.offsets, x, y)
+    if at == end:
+        return False
+    added_word = added_operator = False
+    for other in range(start, stop):
+        same = at < end and hashes[at] == hashes[other]
+        if same and (indents[at] == indents[other] or min(indents[at], indents[other]) == _NOT_INDENTED):
+            if added_operator and not added_word:
+                return False
+            added_word = added_operator = False
+            at += 1
+        else:
+            added_word |= kinds[other] > MARK
+            added_operator |= kinds[other] == OPERATOR
+    return at == end and (added_word or not added_operator)

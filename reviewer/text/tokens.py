@@ -1,0 +1,126 @@
+"""The one tokeniser. It reads Arrow's buffers and makes hashes, never a Python string a token."""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from reviewer.arrays import strings, utf8_buffers
+from reviewer.text.characters import (
+    DIGIT,
+    HAN,
+    INVISIBLE,
+    LATIN,
+    MARK,
+    SPACE,
+    UNSPACED,
+    Characters,
+    characters,
+    decode,
+    entry,
+)
+from reviewer.text.digests import mix
+from reviewer.threads import inlined, kernel
+
+LANGUAGES = ("other", "en", "zh", "mixed")
+"""Told by script alone, so `en` is any text in Latin letters."""
+
+_STEP = np.uint64(0x9FB21C651E98DF25)
+_ONE_CHARACTER = (1 << 21) - 1
+
+
+class Tokens(NamedTuple):
+    """Text `i` owns the tokens `offsets[i]:offsets[i + 1]`."""
+
+    hashes: np.ndarray
+    """uint64."""
+    kinds: np.ndarray
+    """uint8, as in `characters`."""
+    starts: np.ndarray
+    ends: np.ndarray
+    """int32: the token's bytes within its own text."""
+    offsets: np.ndarray
+
+
+def tokenise(texts: pa.Array, unit: Literal["token", "character", "literal"] = "token") -> Tokens:
+    """Split texts into units. Combining marks stay with the character before them.
+
+    - `token`: a character in scripts written without spaces, else a word or number; case-folded.
+    - `character`: every letter and digit; case-folded.
+    - `literal`: as `token`, but unfolded, and every symbol is a token too.
+
+    A text has as many tokens as its match text, so a position in one is a position in the other.
+    """
+    data, offsets = utf8_buffers(texts)
+    return Tokens(*_tokenise(data, offsets, characters(), unit == "character", unit == "literal"))
+
+
+def hashes_of(words: list[str]) -> np.ndarray:
+    """The hash of each word, which must be a single token."""
+    return tokenise(strings(words)).hashes
+
+
+@kernel
+def _tokenise(
+    data: np.ndarray, offsets: np.ndarray, table: Characters, by_character: bool, literal: bool
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    kind_of, folded = table.kind, table.folded
+    room = offsets[-1] - offsets[0]
+    hashes, kinds = np.empty(room, np.uint64), np.empty(room, np.uint8)
+    starts, ends = np.empty(room, np.int32), np.empty(room, np.int32)
+    bounds = np.zeros(len(offsets), np.int64)
+    count = 0
+    for text in range(len(offsets) - 1):
+        base, end = offsets[text], offsets[text + 1]
+        at = base
+        last, state = SPACE, np.uint64(0)  # The kind and hash of the token that is still open.
+        while at < end:
+            point, width = decode(data, at)
+            at += width
+            kind = np.int64(kind_of[entry(point)])
+            if kind == INVISIBLE or (kind == MARK and last < LATIN and not literal):
+                continue
+            if kind == SPACE or (kind < MARK and not literal):
+                last = SPACE
+                continue
+            in_word = LATIN <= kind <= DIGIT and LATIN <= last <= DIGIT and not by_character
+            if in_word or (kind == MARK and last != SPACE):
+                last = max(last, kind) if in_word else last
+            else:
+                starts[np.uint64(count)] = at - width - base
+                count += 1
+                last, state = kind, _STEP
+            state = _absorb(state, point if literal or kind == HAN else folded[entry(point)])
+            token = np.uint64(count - 1)
+            hashes[token], kinds[token], ends[token] = state, last, at - base
+        bounds[text + 1] = count
+    for i in range(count):
+        hashes[i] = mix(hashes[i])
+    return hashes[:count], kinds[:count], starts[:count], ends[:count], bounds
+
+
+@inlined
+def _absorb(state: np.uint64, packed: int) -> np.uint64:
+    while True:
+        state = (state ^ np.uint64(packed & _ONE_CHARACTER)) * _STEP
+        state ^= state >> np.uint64(32)
+        packed >>= 21
+        if not packed:
+            return state
+
+
+@kernel
+def languages(kinds: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """uint8[texts]: an index into `LANGUAGES`."""
+    out = np.zeros(len(offsets) - 1, np.uint8)
+    for text in range(len(out)):
+        han = latin = digits = kana = 0
+        for kind in kinds[offsets[text] : offsets[text + 1]]:
+            han += kind == HAN
+            latin += kind == LATIN
+            digits += kind == DIGIT
+            kana += kind == UNSPACED
+        words = offsets[text + 1] - offsets[text] - digits
+        if words and han + latin >= 0.6 * words and kana <= 0.1 * words:
+            out[text] = 1 if han <= 0.1 * words else 2 if han >= 0.7 * words else 3
+    return out
