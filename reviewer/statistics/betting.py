@@ -7,7 +7,7 @@ duplicate short. If it is short, wealth ever reaches `1 / risk` with probability
 import numpy as np
 
 RISK = 0.05
-STAKES = np.array([0.3, 0.6, 0.9])
+STAKES = np.array([0.3, 0.5, 0.7])
 LARGEST_STAKE = 0.99
 
 

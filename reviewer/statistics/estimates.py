@@ -17,6 +17,9 @@ from reviewer.statistics.pilot import MOST_STRATA
 from reviewer.statistics.rules import DUPLICATE, UNLABELLED, Rule
 
 TAIL = 0.025
+# Recall hangs on a dozen labels in the largest stratum, where the approximations below run a little
+# narrow. Halving the tails brought its measured coverage back above 95%.
+RECALL_TAIL = TAIL / 2
 TINY = 1e-9
 
 
@@ -90,9 +93,7 @@ def audit_interval(count: int, sampled: int, population: int) -> Interval | None
 
     def fewest(seen: int) -> int:
         totals = range(population + 1)
-        return bisect_left(
-            totals, True, key=lambda total: hypergeom.sf(seen - 1, population, total, sampled) > TAIL
-        )
+        return bisect_left(totals, True, key=lambda total: hypergeom.sf(seen - 1, population, total, sampled) > TAIL)
 
     return Interval(count / sampled, fewest(count) / population, 1 - fewest(sampled - count) / population)
 
@@ -106,9 +107,9 @@ def _estimates(passed: np.ndarray, rules: int, sample: Sample, subset: np.ndarra
     counts = np.stack([np.bincount(kind, minlength=(rules + 1) * MOST_STRATA) for kind in kinds])
     running = counts.reshape(3, rules + 1, MOST_STRATA).cumsum(axis=1)
     rejected, accepted = running[:, :-1], running[:, -1:] - running[:, :-1]
-    found, missed = _duplicates(*accepted), _duplicates(*rejected)
+    found, missed = _duplicates(accepted, RECALL_TAIL), _duplicates(rejected, RECALL_TAIL)
     size, sampled, _ = accepted.sum(axis=2)
-    precision = found / np.maximum(size, 1)
+    precision = _duplicates(accepted, TAIL) / np.maximum(size, 1)
     share = found[0] / np.maximum(found[0] + missed[0], TINY)
     recall = np.stack([share, _least_share(found, missed), 1 - _least_share(missed, found)])
     return [
@@ -122,18 +123,19 @@ def _estimates(passed: np.ndarray, rules: int, sample: Sample, subset: np.ndarra
     ]
 
 
-def _duplicates(size: np.ndarray, sampled: np.ndarray, hits: np.ndarray) -> np.ndarray:
-    """`[value, low, high]` of the number of duplicates in each row of `[rules, strata]` counts."""
+def _duplicates(counts: np.ndarray, tail: float) -> np.ndarray:
+    """`[value, low, high]` of each rule's number of duplicates, from three `[rules, strata]` counts."""
+    size, sampled, hits = counts
     rates = hits / np.maximum(sampled, 1)
     seen = size * (sampled > 0)
     pooled = (seen * rates).sum(axis=1) / np.maximum(seen.sum(axis=1), 1)
     value = (size * np.where(sampled > 0, rates, pooled[:, None])).sum(axis=1)
-    low = _fewest(size, sampled, hits)
-    high = size.sum(axis=1) - _fewest(size, sampled, sampled - hits)
+    low = _fewest(size, sampled, hits, tail)
+    high = size.sum(axis=1) - _fewest(size, sampled, sampled - hits, tail)
     return np.stack([value, np.minimum(low, value), np.maximum(high, value)])
 
 
-def _fewest(size: np.ndarray, sampled: np.ndarray, hits: np.ndarray) -> np.ndarray:
+def _fewest(size: np.ndarray, sampled: np.ndarray, hits: np.ndarray, tail: float) -> np.ndarray:
     """A lower bound on the hits in all strata together: Clopper and Pearson's, stretched over strata.
 
     Theirs is a quantile of the beta distribution that has one more miss than was seen. Here that miss is
@@ -148,7 +150,7 @@ def _fewest(size: np.ndarray, sampled: np.ndarray, hits: np.ndarray) -> np.ndarr
     mean = np.clip((unseen * rates).sum(axis=1) / total, TINY, 1 - TINY)
     variance = (unseen * (unseen + trials) * rates * (1 - rates) / (trials + 1)).sum(axis=1) / total**2
     strength = np.clip(mean * (1 - mean) / np.maximum(variance, TINY**2) - 1, TINY, 1 / TINY)
-    return hits.sum(axis=1) + np.floor(total * betaincinv(mean * strength, (1 - mean) * strength, TAIL))
+    return hits.sum(axis=1) + np.floor(total * betaincinv(mean * strength, (1 - mean) * strength, tail))
 
 
 def _least_share(part: np.ndarray, rest: np.ndarray) -> np.ndarray:

@@ -9,13 +9,18 @@ import numpy as np
 from reviewer.statistics.model import duplicate_chance
 from reviewer.statistics.path import Path, loosen
 from reviewer.statistics.rules import DUPLICATE, UNLABELLED, Removals, Rule, check_target, duplicates_needed
+from reviewer.statistics.trial import is_counted
 
 MOST_PROBES = 40
-START = 1 / 3
-FIRST_RUNG = 40
-SMALLEST_ANCHOR = 20
 SMALLEST_STEP = 1.02
-FAR = 0.3
+# The anchor is the largest rule expected to meet the target. Rungs are densest between these multiples
+# of its size, and the climb starts at the lower one, since a first rung that fails certifies nothing.
+NEAR = (0.25, 2.0)
+FAR_WEIGHT = 0.3
+# In a large pool a few lucky pairs at the top are no anchor, and the ladder starts at a useful size.
+SMALLEST_ANCHOR = 20
+UNANCHORED_START = 40
+SMALLEST_RUNG = 10
 
 
 @dataclass(frozen=True)
@@ -48,7 +53,7 @@ def build_ladder(
     if not len(path):
         return []
     probes = _survey(path, np.where(labels == UNLABELLED, chance, labels == DUPLICATE), target, removals)
-    start = _start(probes, target)
+    start, _ = _start_and_anchor(probes, target)
     rungs: list[_Probe] = []
     for probe in probes:
         if probe.possible and probe.size >= (rungs[-1].size + 1 if rungs else start):
@@ -67,8 +72,8 @@ def _survey(path: Path, chance: np.ndarray, target: float, removals: Removals) -
 
     probes = [_Probe(-1, 0, 0.0, False, np.empty(0, np.int64)), probe(len(path) - 1)]
     for _ in range(MOST_PROBES - 1):
-        start = _start(probes, target)
-        widths = [_width(low, high, start) for low, high in pairwise(probes)]
+        start, anchor = _start_and_anchor(probes, target)
+        widths = [_width(low, high, start, anchor) for low, high in pairwise(probes)]
         widest = int(np.argmax(widths))
         if widths[widest] <= 0:
             break
@@ -76,22 +81,23 @@ def _survey(path: Path, chance: np.ndarray, target: float, removals: Removals) -
     return probes
 
 
-def _start(probes: list[_Probe], target: float) -> float:
-    """The fewest removals that the first rung may have."""
-    most = max(probe.size for probe in probes)
-    smallest = max(min(SMALLEST_ANCHOR, most / 10), 1)
+def _start_and_anchor(probes: list[_Probe], target: float) -> tuple[float, float]:
+    """In removals. Counted rungs are cheap and block nothing, so a ladder that has any starts low."""
+    tenth = max(probe.size for probe in probes) / 10
     anchor = max(probe.size * (probe.expected >= target) for probe in probes)
-    if anchor < smallest and most > 10 * SMALLEST_ANCHOR:
-        return FIRST_RUNG
-    return max(anchor * START, smallest)
+    if anchor < SMALLEST_ANCHOR < tenth:
+        return UNANCHORED_START, UNANCHORED_START
+    start = anchor * NEAR[0]
+    return max(min(SMALLEST_RUNG, tenth), 1) if is_counted(start, target) else start, max(anchor, SMALLEST_ANCHOR)
 
 
-def _width(low: _Probe, high: _Probe, start: float) -> float:
-    """How much a rung between two probes is wanted: their ratio in size, discounted far up the ladder."""
+def _width(low: _Probe, high: _Probe, start: float, anchor: float) -> float:
+    """How much a rung between two probes is wanted: their ratio in size, discounted far from the anchor."""
     floor = max(low.size, start / SMALLEST_STEP**2)
     if high.step - low.step < 2 or high.size <= max(floor * SMALLEST_STEP, low.size + 1):
         return 0.0
-    return math.log(high.size / floor) * (FAR if floor > 4 * start else 1)
+    near = high.size > anchor * NEAR[0] and floor < anchor * NEAR[1]
+    return math.log(high.size / floor) * (1 if near else FAR_WEIGHT)
 
 
 def _middle(low: _Probe, high: _Probe) -> int:

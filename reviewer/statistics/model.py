@@ -6,16 +6,14 @@ from sklearn.linear_model import LogisticRegression
 
 from reviewer.statistics.rules import DUPLICATE, UNLABELLED, shares_below
 
-RIDGE = 1.0
+RIDGE = 3.0
 # Two imagined labels, a duplicate with high scores and a distinct pair with low ones, keep the fit
 # defined and pointing the right way when the real labels are few or all alike.
 PRIOR_FEATURES = np.array([[2.0, 2.0, 2.0, 0.0, 0.0], [-2.0, -2.0, -2.0, 0.0, 0.0]])
 PRIOR_ANSWERS = np.array([True, False])
 
 
-def duplicate_chance(
-    jaccard: np.ndarray, cosine: np.ndarray, eligible: np.ndarray, labels: np.ndarray
-) -> np.ndarray:
+def duplicate_chance(jaccard: np.ndarray, cosine: np.ndarray, eligible: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """`float64[n]`: ridge logistic regression on the score ranks, fitted to every label given."""
     features = _features(jaccard, cosine, eligible)
     labelled = labels != UNLABELLED
