@@ -17,9 +17,8 @@ SMALLEST_STEP = 1.02
 # of its size, and the climb starts at the lower one, since a first rung that fails certifies nothing.
 NEAR = (0.25, 2.0)
 FAR_WEIGHT = 0.3
-# In a large pool a few lucky pairs at the top are no anchor, and the ladder starts at a useful size.
-SMALLEST_ANCHOR = 20
-UNANCHORED_START = 40
+# In a large pool a few lucky pairs at the top are no anchor, and the ladder starts at this size.
+SMALLEST_ANCHOR = 25
 SMALLEST_RUNG = 10
 
 
@@ -67,7 +66,7 @@ def _survey(path: Path, chance: np.ndarray, target: float, removals: Removals) -
     def probe(step: int) -> _Probe:
         pairs = removals(path.rule(step))[1]
         size = len(pairs)
-        possible = np.count_nonzero(chance[pairs]) >= duplicates_needed(size, target)
+        possible = int(np.count_nonzero(chance[pairs])) >= duplicates_needed(size, target)
         return _Probe(step, size, chance[pairs].sum() / max(size, 1), possible, path.entry[pairs])
 
     probes = [_Probe(-1, 0, 0.0, False, np.empty(0, np.int64)), probe(len(path) - 1)]
@@ -86,7 +85,7 @@ def _start_and_anchor(probes: list[_Probe], target: float) -> tuple[float, float
     tenth = max(probe.size for probe in probes) / 10
     anchor = max(probe.size * (probe.expected >= target) for probe in probes)
     if anchor < SMALLEST_ANCHOR < tenth:
-        return UNANCHORED_START, UNANCHORED_START
+        return SMALLEST_ANCHOR, SMALLEST_ANCHOR
     start = anchor * NEAR[0]
     return max(min(SMALLEST_RUNG, tenth), 1) if is_counted(start, target) else start, max(anchor, SMALLEST_ANCHOR)
 

@@ -25,7 +25,7 @@ def draw_pilot(jaccard: np.ndarray, cosine: np.ndarray, seed: int, size: int = P
     Every prefix is a stratified random sample, and a larger `size` continues the same draw.
     """
     stratum = strata(jaccard, cosine)
-    lots = np.random.default_rng([seed, 0]).random(len(stratum))
+    lots = np.random.default_rng([seed, 3]).random(len(stratum))
     drawn = [smallest(lots, np.flatnonzero(stratum == level), size) for level in range(MOST_STRATA)]
     rounds = np.concatenate([np.arange(len(members)) for members in drawn])
     levels = np.repeat(np.arange(MOST_STRATA), [len(members) for members in drawn])
