@@ -14,9 +14,13 @@ from reviewer.statistics.trial import is_counted
 MOST_PROBES = 40
 SMALLEST_STEP = 1.02
 # The anchor is the largest rule expected to meet the target. Rungs are densest between these multiples
-# of its size, and the climb starts at the lower one, since a first rung that fails certifies nothing.
+# of its size, and sparser by the given weight elsewhere.
 NEAR = (0.25, 2.0)
 FAR_WEIGHT = 0.3
+# A first rung that fails certifies nothing, and one that is too low wastes labels. The climb starts at the
+# largest rule expected to make only this share of the misses allowed, within these multiples of the anchor.
+SAFE_MISSES = 0.15
+START = (0.25, 0.5)
 # In a large pool a few lucky pairs at the top are no anchor, and the ladder starts at this size.
 SMALLEST_ANCHOR = 25
 SMALLEST_RUNG = 10
@@ -86,8 +90,11 @@ def _start_and_anchor(probes: list[_Probe], target: float) -> tuple[float, float
     anchor = max(probe.size * (probe.expected >= target) for probe in probes)
     if anchor < SMALLEST_ANCHOR < tenth:
         return SMALLEST_ANCHOR, SMALLEST_ANCHOR
-    start = anchor * NEAR[0]
-    return max(min(SMALLEST_RUNG, tenth), 1) if is_counted(start, target) else start, max(anchor, SMALLEST_ANCHOR)
+    safe = max(probe.size * (1 - probe.expected <= (1 - target) * SAFE_MISSES) for probe in probes)
+    start = float(np.clip(safe, anchor * START[0], anchor * START[1]))
+    if is_counted(start, target):
+        start = max(min(SMALLEST_RUNG, tenth), 1)
+    return start, max(anchor, SMALLEST_ANCHOR)
 
 
 def _width(low: _Probe, high: _Probe, start: float, anchor: float) -> float:

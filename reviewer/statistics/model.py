@@ -6,7 +6,8 @@ from sklearn.linear_model import LogisticRegression
 
 from reviewer.statistics.rules import DUPLICATE, UNLABELLED, shares_below
 
-RIDGE = 3.0
+BLEND_RIDGE = 3.0
+SLOPE_RIDGE = 0.3
 # Two imagined labels, a duplicate with high scores and a distinct pair with low ones, keep the fit
 # defined and pointing the right way when the real labels are few or all alike.
 PRIOR_FEATURES = np.array([[2.0, 2.0, 2.0, 0.0, 0.0], [-2.0, -2.0, -2.0, 0.0, 0.0]])
@@ -17,11 +18,17 @@ def duplicate_chance(jaccard: np.ndarray, cosine: np.ndarray, eligible: np.ndarr
     """`float64[n]`: ridge logistic regression on the score ranks, fitted to every label given."""
     features = _features(jaccard, cosine, eligible)
     labelled = labels != UNLABELLED
-    model = LogisticRegression(C=1 / RIDGE, solver="newton-cholesky").fit(
-        np.vstack([features[labelled], PRIOR_FEATURES]),
-        np.concatenate([labels[labelled] == DUPLICATE, PRIOR_ANSWERS]),
-    )
-    return expit(features @ model.coef_[0] + model.intercept_[0])
+    examples = np.vstack([features[labelled], PRIOR_FEATURES])
+    answers = np.concatenate([labels[labelled] == DUPLICATE, PRIOR_ANSWERS])
+    blend, _ = _fit(examples, answers, BLEND_RIDGE)
+    # The ridge that steadies the blend of scores also flattens the curve, so its slope is fitted again.
+    (slope,), intercept = _fit(examples @ blend[:, None], answers, SLOPE_RIDGE)
+    return expit(features @ blend * slope + intercept)
+
+
+def _fit(examples: np.ndarray, answers: np.ndarray, ridge: float) -> tuple[np.ndarray, float]:
+    model = LogisticRegression(C=1 / ridge, solver="newton-cholesky").fit(examples, answers)
+    return model.coef_[0], model.intercept_[0]
 
 
 def _features(jaccard: np.ndarray, cosine: np.ndarray, eligible: np.ndarray) -> np.ndarray:
