@@ -44,13 +44,11 @@ def read_batches(
             yield batch
 
 
-def refuse_bad_rows(batch: Batch) -> None:
+def refuse_bad_rows(batch: Batch, way_out: str = "Fix it, or give --skip-bad-rows.") -> None:
     if batch.skipped:
         bad = batch.skipped[0]
         unit = "row" if batch.source.format in ("parquet", "arrow") else "line"
-        raise ReviewerError(
-            f"{bad.file}, {unit} {bad.line}: {bad.cause}. Fix it, or leave such rows out with --skip-bad-rows."
-        )
+        raise ReviewerError(f"{bad.file}, {unit} {bad.line}: {bad.cause}. {way_out}")
 
 
 def _by_format(source: Source, wanted: Sequence[str], batch_bytes: int) -> Iterator[Batch]:
@@ -77,10 +75,8 @@ def reading(name: str, format: str = "a file") -> Iterator[None]:
         yield
     except (OSError, pa.ArrowException) as error:
         if isinstance(error, OSError) and error.strerror:
-            raise ReviewerError(
-                f"Can't read {error.filename or name}: {error.strerror}. Check the path."
-            ) from None
+            raise ReviewerError(f"Can't read {error.filename or name}: {error.strerror}. Check the path.") from None
         cause = str(error).strip().partition("\n")[0][:200].rstrip(".")
         raise ReviewerError(
-            f"{name} can't be read as {format} ({cause}). If it is damaged, fetch it again; else give --format."
+            f"{name} can't be read as {format} ({cause}). Fetch it again, or give its real --format."
         ) from None

@@ -1,8 +1,7 @@
 """Parquet and Arrow files."""
 
+import os
 from collections.abc import Iterator
-from pathlib import Path
-from typing import BinaryIO
 
 import numpy as np
 import pyarrow as pa
@@ -19,7 +18,7 @@ _MAX_BATCH_ROWS = 32_768
 def read_columnar(source: Source, batch_bytes: int) -> Iterator[Batch]:
     read = _parquet_tables if source.format == "parquet" else _arrow_tables
     first_row = 1
-    with Path(source.path).open("rb") as file:
+    with pa.OSFile(os.fsencode(source.path)) as file:
         for table in read(file, batch_bytes):
             yield typed_batch(table, source, first_row)
             first_row += len(table)
@@ -33,7 +32,7 @@ def typed_batch(table: pa.Table, source: Source, first_row: int = 1) -> Batch:
     return Batch(source, flatten(table), table, skipped)
 
 
-def _parquet_tables(file: BinaryIO, batch_bytes: int) -> Iterator[pa.Table]:
+def _parquet_tables(file: pa.NativeFile, batch_bytes: int) -> Iterator[pa.Table]:
     import pyarrow.parquet as pq
 
     parquet = pq.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True)
@@ -46,7 +45,7 @@ def _parquet_tables(file: BinaryIO, batch_bytes: int) -> Iterator[pa.Table]:
             yield pa.Table.from_batches([batch])
 
 
-def _arrow_tables(file: BinaryIO, batch_bytes: int) -> Iterator[pa.Table]:
+def _arrow_tables(file: pa.NativeFile, batch_bytes: int) -> Iterator[pa.Table]:
     has_footer = file.read(len(ARROW_FILE_MAGIC)) == ARROW_FILE_MAGIC
     file.seek(0)
     reader = pa.ipc.open_file(file) if has_footer else pa.ipc.open_stream(file)

@@ -19,16 +19,16 @@ from reviewer.reading.limits import MAX_DOCUMENT_MB, MB
 from reviewer.reading.options import Source
 
 _SAMPLE_BYTES = 200_000
-_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
 _LEGACY = ("gb18030", "big5", "cp932", "cp949", "cp1252")
 
 codecs.register_error("reviewer.mark", lambda error: ("\udcff", error.end))  # type: ignore[attr-defined]
 
 
 def with_encoding(source: Source) -> tuple[Source, list[str]]:
-    """The source with its encoding, byte order mark and line end filled in, and a note if that was a guess."""
+    """The source with its encoding, byte order mark and line end, and a note if that was a guess."""
     sample = next(_raw_chunks(source, _SAMPLE_BYTES), b"")
-    encoding = _codec(source.encoding or _detect(sample), sample)
+    encoding = _codec(source.encoding or _detect(sample, source.format), sample)
     text = sample.decode(encoding, "replace")
     newline = next((end for end in ("\r\n", "\n", "\r") if end in "".join(text.partition("\n")[:2])), "\n")
     guessed = source.encoding is None and not encoding.startswith("utf")
@@ -36,9 +36,11 @@ def with_encoding(source: Source) -> tuple[Source, list[str]]:
     return replace(source, encoding=encoding, bom=text.startswith("\ufeff"), newline=newline), notes
 
 
-def _detect(sample: bytes) -> str:
-    found = chardet.detect(sample, include_encodings=_UNICODE + _LEGACY, no_match_encoding=None)
-    return found["encoding"] or "utf-8"
+def _detect(sample: bytes, format: str) -> str:
+    # JSON is Unicode by its standard, except where Chinese Windows wrote it.
+    legacy = ("gb18030",) if format in ("json", "jsonl") else _LEGACY
+    found = chardet.detect(sample, include_encodings=_UNICODE + legacy, no_match_encoding=None)
+    return "utf-8" if found["encoding"] in (None, "ascii") else str(found["encoding"])
 
 
 def _codec(name: str, sample: bytes) -> str:
@@ -71,6 +73,8 @@ def _chunks(source: Source, size: int) -> Iterator[bytes]:
 
 def read_whole(source: Source, limit_mb: int) -> bytes | None:
     """All of a file, or None as soon as it passes the limit."""
+    if source.encoding == "utf-8" and Path(source.path).stat().st_size > limit_mb * MB:
+        return None
     data = bytearray()
     for chunk in _chunks(source, MB):
         data += chunk
@@ -120,6 +124,13 @@ def cut(block: bytes, offsets: np.ndarray, keep: np.ndarray | None = None) -> pa
     buffers = [None, pa.py_buffer(offsets), pa.py_buffer(block)]
     pieces = pa.Array.from_buffers(pa.large_binary(), len(offsets) - 1, buffers)
     return pieces if keep is None or keep.all() else pieces.filter(to_arrow(keep))
+
+
+def arrow_stream(data: bytes | memoryview) -> pa.BufferReader:
+    """A copy that Arrow owns: a parser thread that frees Python's memory at exit aborts the process."""
+    buffer = pa.allocate_buffer(len(data))
+    memoryview(buffer).cast("B")[:] = data
+    return pa.BufferReader(buffer)
 
 
 def decode(record: bytes, source: Source) -> str:

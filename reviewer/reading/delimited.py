@@ -17,7 +17,7 @@ import pyarrow.csv
 from reviewer.arrays import offsets_of, strings
 from reviewer.errors import ReviewerError
 from reviewer.reading.batch import TOO_LARGE, BadRow, Batch
-from reviewer.reading.decoding import cut, decode, line_offsets, read_blocks, sample_text
+from reviewer.reading.decoding import arrow_stream, cut, decode, line_offsets, read_blocks, sample_text
 from reviewer.reading.header import SEARCHED_ROWS, column_names, find_header, title_notes
 from reviewer.reading.limits import MAX_DOCUMENT_MB, MB
 from reviewer.reading.names import is_known
@@ -36,7 +36,7 @@ class _Record:
 
 
 def read_delimited(source: Source, batch_bytes: int, wanted: Sequence[str]) -> Iterator[Batch]:
-    source = replace(source, delimiter=_delimiter(source, wanted))
+    source = _with_dialect(source, wanted)
     head = _head(source)
     rows = [record.cells for record in head]
     source = replace(source, header_row=find_header(rows, source, wanted))
@@ -55,25 +55,39 @@ def read_delimited(source: Source, batch_bytes: int, wanted: Sequence[str]) -> I
             raise ReviewerError(f"{source.name}, line {line}: {TOO_LARGE}. Look for an unclosed quote.")
 
 
-def _delimiter(source: Source, wanted: Sequence[str]) -> str:
-    if source.delimiter is not None:
-        given = "\t" if source.delimiter in ("\\t", "tab") else source.delimiter
-        if len(given.encode(errors="replace")) != 1 or given in '"\r\n':
-            raise ReviewerError(
-                f"{given!r} can't be a delimiter. Give --delimiter one ASCII character or tab."
-            )
-        return given
-    # Running text is full of commas, so the sniffer is shown the header alone where that can be told.
-    lines = [line[:2000] for line in re.split("[\r\n]+", sample_text(source), maxsplit=SEARCHED_ROWS)[:-1]]
-    lines = lines or [sample_text(source)[:2000]]
-    known = [
-        sum(is_known(cell.strip('" '), wanted) for cell in re.split(f"[{_DELIMITERS}]", x)) for x in lines
-    ]
-    sample = lines[known.index(max(known))] if any(known) else lines[0]
+def _with_dialect(source: Source, wanted: Sequence[str]) -> Source:
+    header, following = _likely_header(source, wanted)
+    delimiter = _sniff(header, source) if source.delimiter is None else _checked(source.delimiter)
+    spaced = all(line.partition(delimiter)[2].startswith(" ") for line in (header, following))
+    return replace(source, delimiter=delimiter, spaced=spaced)
+
+
+def _likely_header(source: Source, wanted: Sequence[str]) -> tuple[str, str]:
+    """The line to show the sniffer, and the next. Running text is so full of commas that it misleads it."""
+    lines = [line[:4000] for line in re.split("\r\n?|\n", sample_text(source))[:SEARCHED_ROWS]]
+    lines = [line for line in lines[max((source.header_row or 0) - 1, 0) :] if line.strip()] + ["", ""]
+    cells = [re.split(f"[{_DELIMITERS}]", line) for line in lines]
+    known = [sum(is_known(cell.strip('" '), wanted) for cell in row) for row in cells]
+    # One known word counts only near the top: further down it is more likely a value.
+    scores = [count if count > 1 or index < 3 else 0 for index, count in enumerate(known)]
+    index = 0 if source.header_row is not None else scores.index(max(scores))
+    return lines[index], lines[index + 1]
+
+
+def _sniff(line: str, source: Source) -> str:
+    if source.format == "tsv" and ("\t" in line or source.header_row == 0):
+        return "\t"
     try:
-        return csv.Sniffer().sniff(sample, _DELIMITERS).delimiter
+        return csv.Sniffer().sniff(line, _DELIMITERS).delimiter
     except csv.Error:
         return "\t" if source.format == "tsv" else ","
+
+
+def _checked(delimiter: str) -> str:
+    delimiter = "\t" if delimiter in ("\\t", "tab") else delimiter
+    if len(delimiter) != 1 or not delimiter.isascii() or delimiter in '"\r\n\0':
+        raise ReviewerError(f"{delimiter!r} can't be a delimiter. Give --delimiter one ASCII character, or tab.")
+    return delimiter
 
 
 def _head(source: Source) -> list[_Record]:
@@ -94,21 +108,17 @@ def _parse_by_arrow(block: bytes, source: Source, names: list[str]) -> tuple[Bat
     """The block's whole records, with the bytes and lines that they take; None unless all is regular."""
     data = np.frombuffer(block, np.uint8)
     quotes = np.flatnonzero(data == _QUOTE)
-    if not names or not _quotes_are_regular(data, quotes, source):
+    if not names or source.spaced or not _quotes_are_regular(data, quotes, source):
         return None
     lines = line_offsets(block, source)
     offsets = lines[np.searchsorted(quotes, lines) % 2 == 0]
     lengths, used = np.diff(offsets), int(offsets[-1])
     filled = (lengths > 2) | ~np.isin(data[offsets[:-1]], (10, 13))
-    if (
-        not filled.any()
-        or _has_blank_row(block, offsets, filled, source)
-        or block.startswith("\ufeff".encode())
-    ):
+    if not filled.any() or _has_blank_row(block, offsets, filled, source) or block.startswith("\ufeff".encode()):
         return None
     try:
         table = pyarrow.csv.read_csv(
-            pa.BufferReader(pa.py_buffer(block)[:used]),
+            arrow_stream(memoryview(block)[:used]),
             pyarrow.csv.ReadOptions(column_names=names, block_size=max(MB, 2 * int(lengths.max()))),
             pyarrow.csv.ParseOptions(delimiter=source.delimiter, newlines_in_values=True),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, TEXT)),
@@ -181,7 +191,7 @@ def _records(block: bytes, source: Source, last: bool) -> Iterator[_Record]:
     start = 0
     while start < len(lines):
         texts = (lines[index].decode(errors="replace") for index in range(start, len(lines)))
-        reader, first = csv.reader(texts, delimiter=delimiter, strict=True), start
+        reader, first = csv.reader(texts, delimiter=delimiter, skipinitialspace=source.spaced, strict=True), start
         try:
             for cells in reader:
                 raw = b"".join(lines[start : first + reader.line_num])

@@ -28,7 +28,7 @@ class Documents:
     id_column: str | None
     ids: Column
     numbered: np.ndarray
-    texts: pa.Array
+    texts: Column
     columns: pa.Table
     skipped: list[Skipped]
     notes: list[str] = field(default_factory=list)
@@ -55,7 +55,11 @@ def take_head(batches: Iterator[Batch], rows: int = HEAD_ROWS) -> tuple[pa.Table
     return head.slice(0, len(head) + min(rows, 0)), taken
 
 
-def choose_roles(head: pa.Table, options: ReadOptions) -> Roles:
+def choose_roles(head: pa.Table, source: Source, options: ReadOptions) -> Roles:
+    if source.format in ("json", "jsonl"):
+        # A field without a value here may come from rows further down, depending on the size of a batch.
+        empty = [name for name in head.column_names if head[name].null_count == len(head)]
+        head = head.drop_columns([name for name in empty if fold(name) != "text"])
     names = head.column_names
     id_column = guess_id(names) if options.id is None else find(options.id, names) or options.id
     if options.text:
@@ -79,7 +83,7 @@ def _meant(name: str, columns: Sequence[str]) -> list[str]:
 def documents_of(batches: Iterator[Batch], options: ReadOptions) -> Iterator[Documents]:
     """One file's batches as documents."""
     head, taken = take_head(batches)
-    source, roles = taken[0].source, choose_roles(head, options)
+    source, roles = taken[0].source, choose_roles(head, taken[0].source, options)
     if len(head) and not roles.text and not (options.text and source.format in ("jsonl", "json")):
         raise no_text_column(source.name, options.text, head.column_names)
     notes = _guess_notes(source, roles, head, options)
@@ -111,10 +115,8 @@ def _split(batch: Batch, roles: Roles) -> Documents:
         late.pop()
     parts = [*roles.text, *late]
     texts = join_columns([table[name] if name in names else pa.nulls(rows) for name in parts], rows)
-    if texts.nbytes > MAX_DOCUMENT_MB * MB < (pc.max(pc.binary_length(texts)).as_py() or 0):
-        raise ReviewerError(
-            f"{batch.source.name} has a text over the limit of {MAX_DOCUMENT_MB} MB. Split it."
-        )
+    if (pc.max(pc.binary_length(texts)).as_py() or 0) > MAX_DOCUMENT_MB * MB:
+        raise ReviewerError(f"{batch.source.name} has a text over the limit of {MAX_DOCUMENT_MB} MB. Split it.")
     used = tuple(name for name in parts if name in names and name is not None)
     return Documents(
         source=replace(batch.source, text=used),

@@ -84,7 +84,7 @@ def _named_format(path: Path, format: str | None) -> str:
 
 
 def _in_folder(folder: Path, format: str | None, notes: list[str]) -> dict[Path, str]:
-    kinds = {path: format_of(path) for path in _walk(folder.resolve())}
+    kinds = {path: format_of(path) for path in _walk(folder.resolve(), set())}
     if format:
         named = [path for path, kind in kinds.items() if kind == format != "document"]
         chosen = dict.fromkeys(named or kinds, format)
@@ -95,25 +95,28 @@ def _in_folder(folder: Path, format: str | None, notes: list[str]) -> dict[Path,
             chosen = data
     if not chosen:
         raise ReviewerError(
-            f"{folder} holds no file in a known format. To read every file as one text, use --format document."
+            f"{folder} holds no file in a known format. To read each file as a text, use --format document."
         )
     if left_out := [_printable(path.name) for path in kinds if path not in chosen]:
         examples = ", ".join(left_out[:5]) + (", ..." if len(left_out) > 5 else "")
-        notes.append(
-            f"Files in {_printable(str(folder))} that were not read: {len(left_out):,} ({examples})."
-        )
+        notes.append(f"Files in {_printable(str(folder))} that were not read: {len(left_out):,} ({examples}).")
     return chosen
 
 
-def _walk(folder: Path) -> Iterator[Path]:
+def _walk(folder: Path, seen: set[Path]) -> Iterator[Path]:
     """Visible files in name order, without the workspaces and exports that lie among them."""
+    seen.add(folder.resolve())
     for path in sorted(folder.iterdir()):
         if path.name.startswith((".", "~$")):
             continue
-        if not path.is_dir() or (path.is_symlink() and path.resolve() in (folder.resolve(), *folder.parents)):
-            yield from [path] if path.is_file() else []
-        elif not any((path / name).exists() for name in ("review.sqlite", OUTPUT_MARKER)):
-            yield from _walk(path)
+        if path.is_file():
+            yield path
+        elif path.is_dir() and path.resolve() not in seen and not _is_ours(path):
+            yield from _walk(path, seen)
+
+
+def _is_ours(folder: Path) -> bool:
+    return any((folder / name).exists() for name in ("review.sqlite", OUTPUT_MARKER))
 
 
 def _describes_dataset(path: Path) -> bool:

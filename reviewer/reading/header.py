@@ -10,7 +10,7 @@ from reviewer.reading.options import Source
 from reviewer.reading.values import check_width, distinct_names
 
 SEARCHED_ROWS = 40
-_LOOKS_LIKE_DATA = re.compile(r"-?[\d.]+|.{50,}|.*[.。!！?？]|(\S+\s+){5,}\S+", re.DOTALL)
+_LOOKS_LIKE_DATA = re.compile(r"-?[\d.]+|.{50,}|[^\x00-\x7f]{15,}|.*[.。!！?？]|(\S+\s+){5,}\S+", re.DOTALL)
 
 
 def find_header(rows: Sequence[Sequence[str]], source: Source, wanted: Sequence[str]) -> int:
@@ -18,9 +18,7 @@ def find_header(rows: Sequence[Sequence[str]], source: Source, wanted: Sequence[
     filled = [number for number, row in enumerate(rows, 1) if _width(row)]
     if source.header_row is not None:
         if source.header_row and source.header_row not in filled:
-            raise ReviewerError(
-                f"{source.name} has no header in row {source.header_row}. Check --header-row."
-            )
+            raise ReviewerError(f"{source.name} has no header in row {source.header_row}. Check --header-row.")
         return source.header_row
     if not filled:
         return 0
@@ -28,7 +26,8 @@ def find_header(rows: Sequence[Sequence[str]], source: Source, wanted: Sequence[
     usual = max(Counter(_width(rows[n - 1]) for n in filled).items(), key=lambda each: each[::-1])[0]
     full = next(number for number in filled if _width(rows[number - 1]) > usual // 2)
     # Below the first full row, one known name is more likely a value, such as the label "question".
-    named = [number for number in filled if known[number] > (number > full)]
+    top = filled[:3][-1] if usual == 1 else full
+    named = [number for number in filled if known[number] > (number > top)]
     if named:
         upper = [number for number in named if number <= max(full, named[0])]
         return max(upper, key=known.__getitem__)
@@ -49,9 +48,7 @@ def column_names(rows: Sequence[Sequence[str]], header_row: int) -> list[str]:
 def title_notes(rows: Sequence[Sequence[str]], source: Source) -> list[str]:
     if not source.header_row or not any(map(_width, rows[: source.header_row - 1])):
         return []
-    return [
-        f"{source.name}: the header is row {source.header_row}, below a title. If not, give --header-row."
-    ]
+    return [f"{source.name}: the header is row {source.header_row}, below a title. If not, give --header-row."]
 
 
 def _width(row: Sequence[str]) -> int:

@@ -4,9 +4,9 @@ import re
 
 _INVISIBLE = ["head", "script", "style", "template", "noscript", "iframe"]
 _BLOCKS = (
-    "address, article, aside, blockquote, br, caption, dd, details, div, dl, dt, fieldset, figcaption, figure, "
-    "footer, form, h1, h2, h3, h4, h5, h6, header, hr, li, main, nav, ol, option, p, pre, section, summary, "
-    "table, tr, ul"
+    "address, article, aside, blockquote, br, caption, dd, details, div, dl, dt, fieldset, figcaption, "
+    "figure, footer, form, h1, h2, h3, h4, h5, h6, header, hr, li, main, nav, ol, option, p, pre, section, "
+    "summary, table, tr, ul"
 )
 # The parser never leaves NUL in text, so marks that start with it can't be mistaken for content.
 _BREAK, _PRE = "\0b", "\0p"
@@ -27,10 +27,7 @@ def strip_html(text: str) -> str:
             node.insert_before(mark)
             node.insert_after(mark)
     parts = (tree.body.text() if tree.body else "").split(_PRE)
-    lines = [
-        part.replace(_BREAK, "\n").strip("\n") if index % 2 else _flowed(part)
-        for index, part in enumerate(parts)
-    ]
+    lines = [part.replace(_BREAK, "\n").strip("\n") if index % 2 else _flowed(part) for index, part in enumerate(parts)]
     return "\n".join(filter(None, lines))
 
 

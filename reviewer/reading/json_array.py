@@ -30,9 +30,7 @@ def read_json(source: Source, batch_bytes: int) -> Iterator[Batch]:
 
 def _has_a_row_a_line(source: Source) -> bool:
     first, *others = re.split("[\r\n]+", sample_text(source).strip(), maxsplit=2)
-    if first == "{" or (
-        first.startswith("[") and not (others and others[0].startswith("{") and first[-1] == "]")
-    ):
+    if first == "{" or (first.startswith("[") and not (others and others[0].startswith("{") and first[-1] == "]")):
         return False
     if source.format == "jsonl":
         return True
@@ -45,9 +43,7 @@ def _has_a_row_a_line(source: Source) -> bool:
 def _read_whole_file(source: Source, batch_bytes: int) -> Iterator[Batch]:
     data = read_whole(source, MAX_UNSTREAMED_MB)
     if data is None:
-        raise ReviewerError(
-            f"{source.name} is over {MAX_UNSTREAMED_MB} MB of JSON. Convert it to JSON Lines."
-        )
+        raise ReviewerError(f"{source.name} is over {MAX_UNSTREAMED_MB} MB of JSON. Convert it to JSON Lines.")
     text = data.decode(errors="surrogateescape")
     del data
     try:

@@ -15,8 +15,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.json
 
+from reviewer.arrays import to_numpy
 from reviewer.reading.batch import BadRow, Batch
-from reviewer.reading.decoding import cut, decode, line_offsets, read_blocks
+from reviewer.reading.decoding import arrow_stream, cut, decode, line_offsets, read_blocks
 from reviewer.reading.limits import MAX_NESTING, MB
 from reviewer.reading.options import Skipped, Source
 from reviewer.reading.values import EXACT_IN_FLOAT, column_of, flatten, is_list, table_of_objects
@@ -41,28 +42,37 @@ def _parse_by_arrow(block: bytes, offsets: np.ndarray, source: Source) -> Batch 
     if not filled.any() or not (filled | blank).all():  # Arrow crashes on a line that is just `null`.
         return None
     records = cut(block, offsets, filled)
-    try:
-        table = pyarrow.json.read_json(
-            pa.BufferReader(block),
-            pyarrow.json.ReadOptions(block_size=max(MB, 2 * int(np.diff(offsets).max()))),
-            pyarrow.json.ParseOptions(_sampled_schema(records, source), unexpected_field_behavior="error"),
-        )
-        table.validate(full=True)
-    except (pa.ArrowException, BadRow):
-        return None
-    table = flatten(table)
-    if len(table) != len(records) or any(map(_may_be_rounded, table.columns)):
+    longest = int(np.diff(offsets).max())
+    spread = list(range(0, len(records), max(len(records) // _SAMPLE_ROWS, min(len(records), 16))))
+    table = _read_like(block, longest, records, spread, source)
+    if table is None:
+        table = _read_like(block, longest, records, spread + _one_of_each_width(records), source)
+    if table is None or len(table) != len(records) or any(map(_may_be_rounded, table.columns)):
         return None
     return Batch(source, table, records)
 
 
-def _sampled_schema(records: pa.Array, source: Source) -> pa.Schema:
-    step = max(len(records) // _SAMPLE_ROWS, min(len(records), 16))
-    sample = [parse_row(decode(records[row].as_py(), source)) for row in range(0, len(records), step)]
-    kind = column_of(sample).type
-    if not pa.types.is_struct(kind):
-        raise BadRow("no fields")
-    return pa.schema(_readable(kind))
+def _one_of_each_width(records: pa.Array) -> list[int]:
+    """Rows that differ in their number of keys and of nulls, which is how a rare field shows."""
+    keys, nulls = (to_numpy(pc.count_substring_regex(records, mark)) for mark in ('":', "null"))
+    return np.unique(keys << 32 | nulls, return_index=True)[1][: 4 * _SAMPLE_ROWS].tolist()
+
+
+def _read_like(block: bytes, longest: int, records: pa.Array, rows: list[int], source: Source) -> pa.Table | None:
+    """The block in the types of some of its rows, or None if it doesn't fit them."""
+    try:
+        kind = column_of([parse_row(decode(records[row].as_py(), source)) for row in sorted(rows)]).type
+        if not pa.types.is_struct(kind):
+            return None
+        table = pyarrow.json.read_json(
+            arrow_stream(block),
+            pyarrow.json.ReadOptions(block_size=max(MB, 2 * longest)),
+            pyarrow.json.ParseOptions(pa.schema(_readable(kind)), unexpected_field_behavior="error"),
+        )
+        table.validate(full=True)
+    except (pa.ArrowException, BadRow):
+        return None
+    return flatten(table)
 
 
 def _readable(kind: pa.DataType) -> pa.DataType:

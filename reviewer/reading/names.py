@@ -3,27 +3,35 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 import pyarrow as pa
 
 from reviewer.reading.values import is_list, is_text, spell
 
-_IDS = ["id", "docid", "documentid", "uid", "uuid", "guid", "itemid", "taskid", "questionid", "qid", "编号", "序号"]
-_CHATS = ["messages", "conversations", "conversation", "dialog", "dialogue", "turns", "对话"]
-_BODIES = ["text", "content", "body", "document", "article", "code", "sentence", "文本", "正文", "内容"]
-_CONTEXTS = ["system", "systemprompt", "history", "context", "passage"]
+_IDS = ("id", "docid", "documentid", "uid", "uuid", "guid", "itemid", "taskid", "questionid", "编号", "序号")
+_CHATS = ("messages", "conversations", "conversation", "dialog", "dialogue", "turns", "对话")
+_BODIES = ("text", "content", "body", "document", "article", "code", "sentence", "文本", "正文", "内容")
+_CONTEXTS = ("system", "systemprompt", "history", "context", "passage")
 _PROMPTS = (
-    ["instruction", "prompt", "question", "query", "problem", "input", "inputs", "choices", "options", "指令", "问题", "题目", "输入"]
+    *("instruction", "prompt", "question", "query", "problem", "input", "inputs", "choices", "options"),
+    *("指令", "问题", "题目", "输入"),
 )
-_RESPONSES = ["output", "outputs", "response", "completion", "answer", "answers", "solution", "target", "targets", "chosen", "rejected", "输出", "回答", "答案"]
+_RESPONSES = (
+    *("output", "outputs", "response", "completion", "answer", "answers", "solution", "target", "targets"),
+    *("chosen", "rejected", "输出", "回答", "答案"),
+)
 _PAIRS = [
     *(("sentence1", "sentence2"), ("text1", "text2"), ("texta", "textb"), ("question1", "question2")),
     *(("premise", "hypothesis"), ("source", "target"), ("src", "tgt"), ("en", "zh")),
 ]
 TURN_NAMES = (*_CONTEXTS, *_PROMPTS, *_CHATS, *_RESPONSES)
+_PROSE = re.compile(r"[a-zA-Z] +[a-zA-Z]|[^\x00-\x7f]")
+_SENTENCE_BYTES = 20
 _TEXT_NAMES = {*_BODIES, *TURN_NAMES}
 
 
+@lru_cache(maxsize=4096)
 def fold(name: str) -> str:
     """A name without what people vary: `Doc ID`, `doc_id` and ` DocId ` are one."""
     return re.sub(r"[\s_\-\ufeff\u200b]+", "", unicodedata.normalize("NFKC", name)).casefold()
@@ -34,7 +42,8 @@ def is_text_name(name: str) -> bool:
 
 
 def is_known(name: str, wanted: Iterable[str]) -> bool:
-    return is_text_name(name) or fold(name) in (*_IDS, "label", "title", "标题", *map(fold, wanted))
+    known = (*_TEXT_NAMES, *_IDS, "label", "title", "标题", *map(fold, wanted))
+    return len(name) < 200 and fold(name) in known
 
 
 def find(name: str, columns: Sequence[str]) -> str | None:
@@ -62,34 +71,35 @@ def guess_text(head: pa.Table, id_column: str | None) -> list[str]:
     """
     names = [name for name in head.column_names if name != id_column]
     wordy = [name for name in names if _holds_text(head[name].type)]
-    return _by_name(names, wordy) or _by_length(head.select(wordy)) or names[: len(names) == 1]
+    named = _by_name(names, wordy)
+    if [fold(name) for name in named] == ["text"] or _present((*_CHATS, *_RESPONSES), named):
+        return named
+    values = {name: [spell(value) for value in head[name].to_pylist() if value] for name in wordy}
+    sizes = {name: sum(len(value.encode()) for value in values[name]) for name in wordy}
+    prose = [name for name in wordy if any(map(_PROSE.search, values[name]))]
+    chosen = named or sorted(prose or wordy, key=lambda name: -sizes[name])[:1]
+    least = max(sum(sizes.get(name, 0) for name in chosen) / 2, _SENTENCE_BYTES * len(head))
+    text = chosen + [name for name in prose if name not in chosen and sizes[name] >= least]
+    return text if named else [name for name in names if name in text] or names[: len(names) == 1]
 
 
 def _by_name(names: list[str], wordy: list[str]) -> list[str]:
     body = (_present(_BODIES, wordy) or _present(_BODIES[:1], names))[:1]
-    prompts, responses = _present(_PROMPTS, wordy), _present(_RESPONSES, wordy)
-    chats = _present(_CHATS, wordy)
-    if chats or (prompts and (responses or not body)):
-        return ([] if chats else body) + _present(TURN_NAMES, names)
+    prompts, responses = _present(_PROMPTS, wordy), _with_fields(_RESPONSES, names, wordy)
+    if _present(_CHATS, wordy) or (prompts and (responses or not body)):
+        return body + _with_fields(TURN_NAMES, names, wordy)
     pairs = (found for pair in _PAIRS if len(found := _present(pair, wordy)) == 2)
     return body or next(pairs, [])
 
 
-def _by_length(head: pa.Table) -> list[str]:
-    """The longest column, and those of running text that come near it."""
-    texts = {name: [spell(value) for value in head[name].to_pylist() if value] for name in head.column_names}
-    prose = {name: values for name, values in texts.items() if any(map(_is_prose, values))}
-    sizes = {name: sum(len(value.encode()) for value in values) for name, values in (prose or texts).items()}
-    longest = max(sizes.values(), default=0)
+def _with_fields(known: Iterable[str], names: list[str], wordy: list[str]) -> list[str]:
+    """The known columns, and the text fields of known objects, such as `answers.text`."""
+    fields = [(fold(name.partition(".")[0]), name) for name in wordy if "." in name]
     return [
-        name
-        for name, size in sizes.items()
-        if size == longest or (name in prose and size >= max(longest / 4, 20 * len(head)))
+        column
+        for name in known
+        for column in _present([name], names) + [field for parent, field in fields if parent == name]
     ]
-
-
-def _is_prose(text: str) -> bool:
-    return " " in text.strip() or not text.isascii()
 
 
 def _holds_text(kind: pa.DataType) -> bool:

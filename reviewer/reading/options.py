@@ -39,6 +39,7 @@ class Source:
     bom: bool = False
     newline: str = "\n"
     delimiter: str | None = None
+    spaced: bool = False  # A space follows each delimiter, and is no part of the value.
     sheet: str | None = None
     header_row: int | None = None
 

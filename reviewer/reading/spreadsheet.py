@@ -26,7 +26,7 @@ def read_spreadsheet(source: Source, wanted: Sequence[str]) -> Iterator[Batch]:
     try:
         _check_size(source)
         with Path(source.path).open("rb") as file:
-            sheet, rows, notes = _choose_sheet(CalamineWorkbook.from_filelike(file), source, wanted)
+            sheet, rows, notes = _choose_sheet(CalamineWorkbook.from_filelike(file, load_merged_cells=False), source, wanted)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise ReviewerError(
             f"{source.name} is not a readable xlsx workbook ({error}). Save it again without a password, "
@@ -58,15 +58,13 @@ def _check_size(source: Source) -> None:
                 )
 
 
-def _choose_sheet(
-    book: CalamineWorkbook, source: Source, wanted: Sequence[str]
-) -> tuple[str, Rows, list[str]]:
+def _choose_sheet(book: CalamineWorkbook, source: Source, wanted: Sequence[str]) -> tuple[str, Rows, list[str]]:
     """The sheet asked for, or else the first visible one that has the most known column names."""
     if source.sheet is not None:
         name = find(source.sheet, book.sheet_names)
         if name is None:
             raise ReviewerError(
-                f"{source.name} has no sheet {source.sheet!r}. Give --sheet one of: {listed(book.sheet_names)}."
+                f"{source.name} has no sheet {source.sheet!r}. Give --sheet one of {listed(book.sheet_names)}."
             )
         return name, _rows(book, name), []
     visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]

@@ -14,13 +14,15 @@ SEPARATOR = "\n¶\n"
 
 _SPEAKERS = ("role", "from", "speaker")
 _WORDS = ("content", "value", "text")
+_ANSWERS = ("assistant", "bot", "answer", "response", "output")
 _NOT_SAID = ("type", "id", "weight", "loss", "timestamp")
 
 
-def join_columns(columns: Sequence[Column], rows: int) -> pa.Array:
+def join_columns(columns: Sequence[Column], rows: int) -> Column:
     """Large strings without nulls. Empty parts keep their place unless nothing follows them."""
     if len(columns) == 1:
-        return _text_of(whole(columns[0]))
+        [column] = columns
+        return column if column.type == TEXT and not column.null_count else _text_of(whole(column))
     return _join([_part(whole(column)) for column in columns] or [_filled(pa.nulls(rows, TEXT))])
 
 
@@ -36,17 +38,16 @@ def _text_of(column: pa.Array) -> pa.Array:
 
 def _turn(fields: dict[str, pa.Array], rows: int) -> pa.Array:
     """`speaker: words`, and then whatever else the turn holds, such as tool calls."""
-    speaker = next((name for name in _SPEAKERS if name in fields), None)
+    speakers = [as_text(fields[name]) for name in _SPEAKERS if name in fields]
     words = [name for name in _WORDS if name in fields]
-    others = sorted(set(fields) - {speaker, *words, *_NOT_SAID})
+    others = sorted(set(fields) - {*_SPEAKERS, *words, *_NOT_SAID}, key=lambda name: (name in _ANSWERS, name))
     said = _filled(pa.nulls(rows, TEXT))
     for name in words + others:
         text = _part(fields[name])
         gap = pc.if_else(to_arrow(_has_text(said) & _has_text(text)), scalar("\n"), scalar(""))
         said = pc.binary_join_element_wise(said, text, gap)
-    if speaker is None:
-        return said
-    return pc.coalesce(pc.binary_join_element_wise(as_text(fields[speaker]), said, scalar(": ")), said)
+    named = [pc.binary_join_element_wise(speaker, said, scalar(": ")) for speaker in speakers]
+    return pc.coalesce(*named, said)
 
 
 def _part(column: pa.Array) -> pa.Array:

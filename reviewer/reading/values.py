@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -110,7 +110,9 @@ def table_of_objects(objects: Sequence[dict[str, Any]]) -> pa.Table:
     """JSON objects as a table. A field that is an object in some rows only is still there as `a.b`."""
     names = _keys(objects)
     check_width(len(names))
-    columns = [pair for name in names for pair in _dotted(name, _field(objects, name))]
+    pairs = (pair for name in names for pair in _dotted(name, _field(objects, name)))
+    columns = list(islice(pairs, MAX_COLUMNS + 1))
+    check_width(len(columns))
     return named_table(columns, len(objects))
 
 
@@ -167,9 +169,7 @@ def distinct_names(names: Sequence[str]) -> list[str]:
 
 def free_name(name: str, taken: Iterable[str]) -> str:
     used = set(taken)
-    return next(
-        each for each in (name, *(f"{name}_{n}" for n in range(2, len(used) + 3))) if each not in used
-    )
+    return next(each for each in (name, *(f"{name}_{n}" for n in range(2, len(used) + 3))) if each not in used)
 
 
 def stack(tables: Sequence[pa.Table]) -> pa.Table:

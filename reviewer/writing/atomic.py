@@ -43,9 +43,7 @@ def atomic_file(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def atomic_folder(
-    path: Path, *, overwrite: bool = False, inputs: Sequence[str | Path] = ()
-) -> Iterator[Path]:
+def atomic_folder(path: Path, *, overwrite: bool = False, inputs: Sequence[str | Path] = ()) -> Iterator[Path]:
     """Yields a temporary folder whose content replaces the earlier output in `path` if all goes well.
 
     A hidden list of the files written tells later runs which are ours. Other files in the folder stay.
@@ -74,9 +72,7 @@ def refuse_inputs(paths: Sequence[Path], inputs: Sequence[str | Path]) -> None:
     existing = {_identity(path): path for path in paths if path.exists()}
     for each in map(Path, inputs if existing else ()):
         if each.exists() and (clash := existing.get(_identity(each))):
-            raise ReviewerError(
-                f"{clash} is an input, and inputs are never overwritten. Write somewhere else."
-            )
+            raise ReviewerError(f"{clash} is an input, and inputs are never overwritten. Write somewhere else.")
 
 
 def _identity(path: Path) -> tuple[int, int]:

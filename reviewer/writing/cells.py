@@ -63,12 +63,8 @@ def _nested_json(array: pa.Array) -> pa.Array:
         offsets = to_numpy(array.offsets)
         values = _json_values(array.values.slice(offsets[0], offsets[-1] - offsets[0]))
         items = pa.LargeListArray.from_arrays(to_arrow(offsets - offsets[0]), values)
-        return pc.if_else(
-            array.is_valid(), concat("[", pc.binary_join(items, scalar(", ")), "]"), scalar("null")
-        )
-    return strings(
-        json.dumps(_without_nan(value), ensure_ascii=False, default=spell) for value in array.to_pylist()
-    )
+        return pc.if_else(array.is_valid(), concat("[", pc.binary_join(items, scalar(", ")), "]"), scalar("null"))
+    return strings(json.dumps(_without_nan(value), ensure_ascii=False, default=spell) for value in array.to_pylist())
 
 
 def _without_nan(value: Any) -> Any:

@@ -64,11 +64,7 @@ def _edit_delimited(batch: Batch, extra: pa.Table | None, texts: Texts) -> pa.Ar
     if not len(table):
         return batch.records
     records = concat(csv_fields(table.columns, source.delimiter or ","), source.newline)
-    return (
-        records
-        if extra is not None
-        else _replaced(batch.records, {row: records[row].as_py() for row in texts})
-    )
+    return records if extra is not None else _replaced(batch.records, {row: records[row].as_py() for row in texts})
 
 
 def _edit_sheet(batch: Batch, extra: pa.Table | None, texts: Texts) -> list[list[Any]]:

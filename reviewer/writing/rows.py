@@ -84,9 +84,7 @@ def _changed(source: Source) -> ReviewerError:
     return ReviewerError(f"{source.path} has changed since the scan, so its rows may have moved. Scan again.")
 
 
-def _check_lengths(
-    sources: Sequence[Source], masks: Mapping[str, np.ndarray], extra: pa.Table | None
-) -> None:
+def _check_lengths(sources: Sequence[Source], masks: Mapping[str, np.ndarray], extra: pa.Table | None) -> None:
     if not sources:
         raise ReviewerError("This corpus was not read from files, so there is no format to write it in.")
     rows = sum(source.rows for source in sources)
@@ -155,7 +153,7 @@ def _layout(source: Source, job: _Job) -> Hashable:
         # An Arrow file has one dictionary for a column, and so can't take a second file's.
         alone = source.format == "arrow" and "dictionary<" in str(first.records.schema.types)
         return source.path if alone else tuple(first.records.schema.remove_metadata())
-    return source.encoding, source.newline[-1], source.delimiter, tuple(first.table.column_names)
+    return source.encoding, source.newline[-1], source.delimiter, source.spaced, tuple(first.table.column_names)
 
 
 def _suffix(source: Source) -> str:
@@ -207,9 +205,7 @@ def _write_annotations(sources: Sequence[Source], job: _Job, folder: Path) -> li
     """The extra columns beside each row's input file and its number there."""
     assert job.extra is not None
     counts = [source.rows for source in sources]
-    files = strings(source.name for source in sources).take(
-        to_arrow(np.repeat(np.arange(len(counts)), counts))
-    )
+    files = strings(source.name for source in sources).take(to_arrow(np.repeat(np.arange(len(counts)), counts)))
     numbers = to_arrow(np.concatenate([np.arange(1, count + 1) for count in counts]))
     extra = zip(job.extra.column_names, job.extra.columns, strict=True)
     table = named_table([("file", files), ("row", numbers), *extra], len(files))
