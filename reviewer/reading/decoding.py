@@ -4,6 +4,7 @@ Bytes that don't decode come out as invalid UTF-8, so the row that holds them is
 """
 
 import codecs
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -19,10 +20,11 @@ from reviewer.reading.limits import MAX_DOCUMENT_MB, MB
 from reviewer.reading.options import Source
 
 _SAMPLE_BYTES = 200_000
+_NOT_ASCII = re.compile(rb"[\x00\x80-\xff]")
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
 _LEGACY = ("gb18030", "big5", "cp932", "cp949", "cp1252")
 
-codecs.register_error("reviewer.mark", lambda error: ("\udcff", error.end))  # type: ignore[attr-defined]
+codecs.register_error("reviewer.mark", lambda error: ("\udcff", error.end))
 
 
 def with_encoding(source: Source) -> tuple[Source, list[str]]:
@@ -39,8 +41,16 @@ def with_encoding(source: Source) -> tuple[Source, list[str]]:
 def _detect(sample: bytes, format: str) -> str:
     # JSON is Unicode by its standard, except where Chinese Windows wrote it.
     legacy = ("gb18030",) if format in ("json", "jsonl") else _LEGACY
-    found = chardet.detect(sample, include_encodings=_UNICODE + legacy, no_match_encoding=None)
+    found = chardet.detect(_evidence(sample), include_encodings=_UNICODE + legacy, no_match_encoding=None)
     return "utf-8" if found["encoding"] in (None, "ascii") else str(found["encoding"])
+
+
+def _evidence(sample: bytes) -> bytes:
+    """The bytes that say something: a byte order mark alone, or what follows the plain ASCII at the start."""
+    if sample.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return sample[: 3 if sample.startswith(codecs.BOM_UTF8) else 4]
+    first = _NOT_ASCII.search(sample, 0, _SAMPLE_BYTES - 1000)
+    return sample[max(first.start() - 100, 0) :] if first else b""
 
 
 def _codec(name: str, sample: bytes) -> str:

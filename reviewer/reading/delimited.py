@@ -69,8 +69,8 @@ def _likely_header(source: Source, wanted: Sequence[str]) -> tuple[str, str]:
     cells = [re.split(f"[{_DELIMITERS}]", line) for line in lines]
     known = [sum(is_known(cell.strip('" '), wanted) for cell in row) for row in cells]
     # One known word counts only near the top: further down it is more likely a value.
-    scores = [count if count > 1 or index < 3 else 0 for index, count in enumerate(known)]
-    index = 0 if source.header_row is not None else scores.index(max(scores))
+    named = [n for n, count in enumerate(known) if count > (n >= 3) and len(cells[n]) > 1]
+    index = named[0] if named and source.header_row is None else 0
     return lines[index], lines[index + 1]
 
 

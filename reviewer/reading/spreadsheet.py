@@ -26,7 +26,7 @@ def read_spreadsheet(source: Source, wanted: Sequence[str]) -> Iterator[Batch]:
     try:
         _check_size(source)
         with Path(source.path).open("rb") as file:
-            sheet, rows, notes = _choose_sheet(CalamineWorkbook.from_filelike(file, load_merged_cells=False), source, wanted)
+            sheet, rows, notes = _choose_sheet(CalamineWorkbook.from_filelike(file), source, wanted)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise ReviewerError(
             f"{source.name} is not a readable xlsx workbook ({error}). Save it again without a password, "
@@ -82,7 +82,7 @@ def _known_names(rows: Rows, wanted: Sequence[str]) -> int:
 
 
 def _rows(book: CalamineWorkbook, name: str) -> Rows:
-    return book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+    return book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
 
 
 def _spelled(rows: Rows) -> list[list[str]]:

@@ -69,6 +69,10 @@ def _line_sink(path: Path, first: Batch, extra: pa.Schema) -> Iterator[Sink]:
 
 @contextmanager
 def _json_sink(path: Path, first: Batch, extra: pa.Schema) -> Iterator[Sink]:
+    indent = first.before[len(first.before.rstrip()) :].decode()
+    gap = "," + indent if first.before else first.source.newline
+    after, unwritten = b"", len(gap)
+
     def add(batch: Batch, records: pa.Array, mask: np.ndarray) -> None:
         nonlocal after, unwritten
         after = batch.after
@@ -76,9 +80,6 @@ def _json_sink(path: Path, first: Batch, extra: pa.Schema) -> Iterator[Sink]:
             write(joined(concat(gap, _chosen(records, mask)))[unwritten:])
             unwritten = 0
 
-    indent = first.before[len(first.before.rstrip()) :].decode()
-    gap = "," + indent if first.before else first.source.newline
-    after, unwritten = b"", len(gap)
     with text_file(path, first.source) as write:
         write(first.before)
         yield add

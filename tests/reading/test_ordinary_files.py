@@ -216,3 +216,13 @@ def test_unknown_names_give_the_running_text_with_a_note(put):
     corpus = read_corpus([put("a.csv", "link,remark,n\nhttp://example.org/a/long/path,quite good,1\n")])
     assert corpus.texts.to_pylist() == ["quite good"]
     assert "--text" in corpus.notes[0]
+
+
+@pytest.mark.parametrize("lead", [0, 150_000, 199_990, 199_998, 300_000])
+def test_utf8_after_a_long_ascii_start_is_utf8(put, lead):
+    lines = ['<meta charset="gb2312">', "a" * (lead + 1), "你好世界" * 10]
+    assert texts(put("a.txt", "\n".join(lines))) == lines
+
+
+def test_known_words_in_a_value_do_not_choose_the_delimiter(put):
+    assert texts(put("a.csv", "key,text\n1,id;code;label;title\n")) == ["id;code;label;title"]

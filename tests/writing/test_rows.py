@@ -74,17 +74,14 @@ def test_json_lines_come_back_byte_for_byte(rows, escaped, newline, batch_bytes)
 @given(
     st.lists(st.tuples(texts, values, st.booleans())), st.sampled_from([None, 2]), st.booleans(), st.integers(4, 200)
 )
-def test_a_json_array_is_the_one_that_the_kept_rows_would_make(rows, indent, wrapped, batch_bytes):
+def test_a_json_array_keeps_its_rows_and_its_wrapper(rows, indent, wrapped, batch_bytes):
     def dumped(items):
         return json.dumps({"data": items, "v": 1} if wrapped else items, indent=indent)
 
     items, mask = [{"text": text, "meta": meta} for text, meta, _ in rows], [keep for *_, keep in rows]
     with tempfile.TemporaryDirectory() as folder:
         kept = export(Path(folder), {"a.json": dumped(items)}, mask)
-        assert (
-            dumped(list(compress(items, mask))).split()
-            == json.dumps(json.loads(kept.read_text()), indent=indent).split()
-        )
+        assert json.dumps(json.loads(kept.read_text()), indent=indent) == dumped(list(compress(items, mask)))
         assert_reads_as(Path(folder, "in/a.json"), [row[0] for row in rows], batch_bytes)
 
 
@@ -156,7 +153,7 @@ def test_cells_keep_their_types_and_text_is_no_formula(tmp_path):
         for number, row in enumerate(rows):
             sheet.write_row(number, 0, row)
     kept = export(tmp_path, {"a.xlsx": file.getvalue()}, [1, 0])
-    assert CalamineWorkbook.from_path(kept, load_merged_cells=False).get_sheet_by_name("数据").to_python() == rows[:3]
+    assert CalamineWorkbook.from_path(kept).get_sheet_by_name("数据", load_merged_cells=False).to_python() == rows[:3]
 
 
 def test_a_title_the_encoding_and_the_compression_stay(tmp_path):
