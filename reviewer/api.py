@@ -1,6 +1,5 @@
 """The Python API: files or a DataFrame in, a result out."""
 
-import os
 import shutil
 import tempfile
 import weakref
@@ -49,7 +48,7 @@ def scan(
     names = (text,) if isinstance(text, str) else tuple(text)
     options = replace(options, text=names or options.text, id=id or options.id)
     place = Workspace(workspace) if workspace is not None else _temporary_workspace()
-    if isinstance(data, str | os.PathLike):
+    if isinstance(data, str | Path):
         scan_files(place, [data], options, settings, progress)
     elif isinstance(data, Sequence):
         scan_files(place, data, options, settings, progress)

@@ -34,9 +34,7 @@ class ScanSettings:
 
     def __post_init__(self) -> None:
         rules = {
-            f"semantic must be one of {', '.join(get_args(SemanticMode))}": (
-                self.semantic in get_args(SemanticMode)
-            ),
+            f"semantic must be one of {', '.join(get_args(SemanticMode))}": (self.semantic in get_args(SemanticMode)),
             "unit must be token or character": self.unit in get_args(Unit),
             "the shingle size must be from 1 to 100": 1 <= self.shingle_size <= 100,
             "the floor must be above 0 and at most 1": 0 < self.floor <= 1,

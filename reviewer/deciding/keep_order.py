@@ -71,9 +71,7 @@ def sortable(values: pa.Array, name: str) -> np.ndarray:
     undated = dates.isna() & text.notna()
     if undated.any():
         value = text[undated if undated.sum() < unread.sum() else unread].iloc[0]
-        raise ReviewerError(
-            f"Column {name!r} holds {value[:40]!r}, which is neither a number nor a year-first date."
-        )
+        raise ReviewerError(f"Column {name!r} holds {value[:40]!r}, which is neither a number nor a year-first date.")
     return (dates - pd.Timestamp(0, tz="UTC")).dt.total_seconds().to_numpy(float, na_value=np.nan)
 
 

@@ -24,9 +24,7 @@ class KeepRule:
 
     def __post_init__(self) -> None:
         if self.by not in get_args(KeepBy):
-            raise ReviewerError(
-                f"The keep rule must be one of {', '.join(get_args(KeepBy))}, not {self.by!r}."
-            )
+            raise ReviewerError(f"The keep rule must be one of {', '.join(get_args(KeepBy))}, not {self.by!r}.")
         if self.by in ("highest", "lowest", "priority") and not self.column:
             raise ReviewerError(f"The keep rule {self.by} needs a column.")
         if self.by == "priority" and not self.priority:
@@ -78,6 +76,11 @@ class Policy:
         if not isinstance(self.guard, bool) or not isinstance(self.short_guard, bool):
             raise ReviewerError("The settings guard and short_guard must be true or false.")
 
+    @property
+    def thresholds(self) -> tuple[float | None, float | None, bool, bool]:
+        """All that decides whether a pair is a duplicate."""
+        return self.jaccard, self.cosine, self.guard, self.short_guard
+
     def describe(self) -> str:
         scores = {"Jaccard": self.jaccard, "cosine": self.cosine}
         reached = " or ".join(f"{name} ≥ {value:.3g}" for name, value in scores.items() if value is not None)
@@ -93,4 +96,5 @@ class Policy:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Policy":
-        return cls(**stored | {"keep": KeepRule(**stored.get("keep", {}))})
+        parts: dict[str, Any] = stored | {"keep": KeepRule(**stored.get("keep", {}))}
+        return cls(**parts)

@@ -22,18 +22,14 @@ class Receipts(NamedTuple):
         return self.kept_row != KEPT
 
 
-def remove(
-    text_of: np.ndarray, pairs: Pairs, duplicate: np.ndarray, order: KeepOrder, copies: int = 1
-) -> Receipts:
+def remove(text_of: np.ndarray, pairs: Pairs, duplicate: np.ndarray, order: KeepOrder, copies: int = 1) -> Receipts:
     """Keep each document in turn, unless it duplicates one already kept; the closest of those is its receipt.
 
     The first `copies - 1` duplicates of each kept document are spared.
     """
     links = np.flatnonzero(duplicate)
     closeness = pairs.jaccard[links] + np.nan_to_num(pairs.cosine[links]) / 1000
-    kept_row, link = _remove(
-        text_of.astype(np.int32), pairs.a[links], pairs.b[links], closeness, order, copies
-    )
+    kept_row, link = _remove(text_of.astype(np.int32), pairs.a[links], pairs.b[links], closeness, order, copies)
     return Receipts(kept_row, np.append(links, EXACT).astype(np.int32)[link])
 
 
@@ -62,9 +58,7 @@ def _remove(
         keeper[text], via[text], written[text] = row, EXACT, scope[row]
         for link in links[bounds[text] : bounds[text + 1]]:
             other = a[link] + b[link] - text
-            if written[other] != scope[row] or (
-                via[other] != EXACT and closeness[link] > closeness[via[other]]
-            ):
+            if written[other] != scope[row] or (via[other] != EXACT and closeness[link] > closeness[via[other]]):
                 keeper[other], via[other], written[other] = row, link, scope[row]
     return kept_row, receipt
 

@@ -25,9 +25,7 @@ class Banding:
         At 0.5 with 128 permutations, 32 bands of 4 miss (1 - 0.5**4)**32 = 13%, and 42 bands of 3 miss 0.4%.
         """
         size, floor = settings.permutations, settings.floor
-        choices = [
-            (settings.bands or size // rows, rows) for rows in range(1, size // (settings.bands or 1) + 1)
-        ]
+        choices = [(settings.bands or size // rows, rows) for rows in range(1, size // (settings.bands or 1) + 1)]
         if settings.rows:
             bands, rows = choices[settings.rows - 1]
         else:
@@ -44,6 +42,4 @@ class Banding:
 
 def _at_most(trials: int, chance: float) -> list[float]:
     """The binomial distribution function. Importing SciPy's takes longer than a small scan."""
-    return list(
-        accumulate(comb(trials, k) * chance**k * (1 - chance) ** (trials - k) for k in range(trials + 1))
-    )
+    return list(accumulate(comb(trials, k) * chance**k * (1 - chance) ** (trials - k) for k in range(trials + 1)))

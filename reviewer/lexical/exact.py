@@ -43,9 +43,7 @@ def _number(
         if offsets[row] == offsets[row + 1]:
             continue
         text = count - 1
-        while (
-            text >= 0 and keys[examples[text]] == keys[row]
-        ):  # Equal digests are confirmed against the text.
+        while text >= 0 and keys[examples[text]] == keys[row]:  # Equal digests are confirmed against the text.
             if _equal(data, offsets, row, examples[text]):
                 text_of[row] = text
                 break

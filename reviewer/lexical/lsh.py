@@ -86,9 +86,7 @@ def _expand_all(
         if spent > budget:
             return None
     packed = sorted_set(np.concatenate(found))
-    return Collisions(
-        packed >> 32, packed & 0xFFFFFFFF, np.flatnonzero(pivots), np.flatnonzero(truncated), oversized
-    )
+    return Collisions(packed >> 32, packed & 0xFFFFFFFF, np.flatnonzero(pivots), np.flatnonzero(truncated), oversized)
 
 
 @kernel
@@ -120,9 +118,7 @@ def _runs(packed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 @kernel
-def _mark(
-    members: np.ndarray, bounds: np.ndarray, limit: int, bucket_of: np.ndarray, truncated: np.ndarray
-) -> int:
+def _mark(members: np.ndarray, bounds: np.ndarray, limit: int, bucket_of: np.ndarray, truncated: np.ndarray) -> int:
     """Note each text's bucket in one band, or that it is oversized. Returns how many are."""
     oversized = 0
     for bucket in range(len(bounds) - 1):

@@ -13,9 +13,7 @@ from reviewer.threads import in_threads, inlined, kernel, over_texts, shards
 _FREE = np.uint64(0)
 
 
-def overlap(
-    texts: pa.Array, a: np.ndarray, b: np.ndarray, settings: ScanSettings
-) -> tuple[np.ndarray, np.ndarray]:
+def overlap(texts: pa.Array, a: np.ndarray, b: np.ndarray, settings: ScanSettings) -> tuple[np.ndarray, np.ndarray]:
     """Jaccard, and containment (the share of the smaller set that is in the larger). Both 0 without tokens."""
 
     def sets_of(shard: pa.Array) -> Ragged:

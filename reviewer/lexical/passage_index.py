@@ -34,9 +34,7 @@ def passage_index(shingles: np.ndarray, owners: np.ndarray) -> PassageIndex:
     words = np.zeros(1 << bits - 6, np.uint64)
     np.bitwise_or.at(words, word, np.uint64(1) << (top & np.uint64(63)))
     first_key = np.append(0, np.cumsum(np.bincount(word, minlength=len(words)))).astype(np.int32)
-    return PassageIndex(
-        keys, np.append(starts, len(shingles)), owners[order], words, first_key, np.uint64(64 - bits)
-    )
+    return PassageIndex(keys, np.append(starts, len(shingles)), owners[order], words, first_key, np.uint64(64 - bits))
 
 
 @inlined

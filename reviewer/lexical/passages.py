@@ -39,17 +39,13 @@ def find_passages(texts: pa.Array, all_anchors: np.ndarray, sizes: np.ndarray) -
     sought = np.flatnonzero((sizes >= PASSAGE_TOKENS) & (sizes * _LONGER <= sizes.max(initial=0)))
     index = passage_index(all_anchors[sought].ravel(), np.repeat(sought, _ANCHORS))
     owner_counts = np.diff(index.offsets)
-    usable = np.bincount(
-        index.owners[np.repeat(owner_counts <= _MOST_OWNERS, owner_counts)], minlength=len(sizes)
-    )
+    usable = np.bincount(index.owners[np.repeat(owner_counts <= _MOST_OWNERS, owner_counts)], minlength=len(sizes))
     needed = np.minimum(usable, _ANCHORS - 1)
 
     def search(shard: slice) -> np.ndarray:
         return _search(index, *shingles(tokenise(texts[shard]), PASSAGE_TOKENS), shard.start, sizes, needed)
 
-    packed = np.concatenate(
-        [np.empty(0, np.int64), *in_threads(search, text_shards(texts) if len(sought) else [])]
-    )
+    packed = np.concatenate([np.empty(0, np.int64), *in_threads(search, text_shards(texts) if len(sought) else [])])
     unsearched = np.count_nonzero(sizes < PASSAGE_TOKENS) + np.count_nonzero(usable[sought] == 0)
     return Passages(packed >> 32, packed & 0xFFFFFFFF, int(unsearched))
 
@@ -76,9 +72,7 @@ def _search(
             if key >= 0:
                 owner_count = bounds[key + 1] - bounds[key]
                 held[count] = key
-                count += owner_count <= _MOST_OWNERS and (
-                    owner_count > 1 or owners[bounds[key]] != first + text
-                )
+                count += owner_count <= _MOST_OWNERS and (owner_count > 1 or owners[bounds[key]] != first + text)
         if count == 0:
             continue
         if count * _MOST_OWNERS > len(votes):

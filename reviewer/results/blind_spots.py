@@ -37,21 +37,19 @@ def blind_spots(scan: Scan) -> list[BlindSpot]:
         "skipped_rows": "{:,} malformed rows were skipped. The manifest lists them.",
         "empty": "{:,} empty documents are kept, and pair with nothing.",
         "without_tokens": "{:,} texts have only symbols or emoji, and match by exact copy alone.",
-        "truncated_texts": f"{{:,}} texts fell in {record.counts.get('truncated_buckets', 0):,} oversized buckets, where "
-        "they were compared with pivots and not with each other.",
-        "unsearched_passages": f"{{:,}} texts are under {PASSAGE_TOKENS} tokens or all template, and were not looked for "
-        "inside longer ones.",
+        "truncated_texts": f"{{:,}} texts fell in {record.counts.get('truncated_buckets', 0):,} oversized "
+        "buckets, where they were compared with pivots and not with each other.",
+        "unsearched_passages": f"{{:,}} texts are under {PASSAGE_TOKENS} tokens or all template, and were not "
+        "looked for inside longer ones.",
         "passages_off": "None of the {:,} texts was looked for inside longer ones.",
-        "semantic_off": "The semantic stage was off: paraphrases and translations among the {:,} texts were not sought.",
-        "semantic_pending": "The semantic stage has not finished: paraphrases and translations among the {:,} texts are missing.",
-        "not_embedded": "The transformer did not read {:,} texts. The token table did, and it sees translations poorly.",
+        "semantic_off": "The semantic stage was off: no paraphrase or translation was sought in the {:,} texts.",
+        "semantic_pending": "The semantic stage has not finished, so the {:,} texts have no paraphrases yet.",
+        "not_embedded": "The transformer did not read {:,} texts. The token table did, but misses translations.",
         "no_cosine": "{:,} candidates have no cosine, because the token budget ran out. Raise it to reach them.",
         "dropped_unreached": "{:,} weaker pairs from the token table were not reached, and are not candidates.",
         "read_in_part": "{:,} long texts were embedded from chunks spread over them, not whole.",
-        "crowded": f"{{:,}} texts may have more semantic neighbours than the {settings.neighbours} or more that were taken.",
+        "crowded": "{:,} texts may have more semantic neighbours than were taken.",
     }
     return [
-        BlindSpot(name, counts[name], text.format(counts[name]))
-        for name, text in messages.items()
-        if counts.get(name)
+        BlindSpot(name, counts[name], text.format(counts[name])) for name, text in messages.items() if counts.get(name)
     ]

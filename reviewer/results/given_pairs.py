@@ -20,13 +20,9 @@ def scored_table(
     """A column of the input that has one of the added names is kept, as `input_<name>`."""
     cache = workspace.vectors if workspace.vectors.is_dir() else None
     pairs = score_pairs(text_column(table, "a"), text_column(table, "b"), settings, cache, progress)
-    added = score_columns(pairs) | {
-        "verdict": named(verdicts(pairs, policies.current(workspace.log).policy), NAMES)
-    }
+    added = score_columns(pairs) | {"verdict": named(verdicts(pairs, policies.current(workspace.log).policy), NAMES)}
     names = table.column_names
-    table = table.rename_columns(
-        [free_name(f"input_{name}", names) if name in added else name for name in names]
-    )
+    table = table.rename_columns([free_name(f"input_{name}", names) if name in added else name for name in names])
     for name, column in added.items():
         table = table.append_column(name, column)
     return table

@@ -42,21 +42,24 @@ class Result:
             raise ReviewerError(
                 f"There is no scan in {workspace.path}. Run `reviewer scan FILE`, or name another folder with -w."
             )
-        return cls(
-            workspace, scan, policies.current(workspace.log).policy, find_decisions(scan, workspace.log)
-        )
+        return cls(workspace, scan, policies.current(workspace.log).policy, find_decisions(scan, workspace.log))
 
     def with_policy(self, policy: Policy | None = None, **changes: Any) -> "Result":
         """The same scan and decisions under another policy, such as `with_policy(jaccard=0.8)`. Stores nothing."""
         return replace(self, policy=replace(policy or self.policy, **changes))
 
-    def apply(
-        self, reason: str = "set by hand", who: str = "", certificate: dict[str, Any] | None = None
-    ) -> None:
+    def apply(self, reason: str = "set by hand", who: str = "", certificate: dict[str, Any] | None = None) -> None:
         """Make this result's policy the workspace's."""
         _ = self.order  # A keep rule that names a missing column is refused here, before it is stored.
         applied = policies.Applied(self.policy, reason, who, "", self.scan.record.settings, certificate)
         self.workspace.log.append(policies.entry(applied))
+        policies.write_file(self.workspace.log, self.workspace.path / "policy.json", overwrite=True)
+
+    def adopt(self, saved: policies.Applied, who: str = "") -> "Result":
+        """Apply a policy that was saved elsewhere. Its certificate holds only if it removes the same texts here."""
+        adopted = self.with_policy(saved.policy)
+        adopted.apply(saved.reason, who, saved.certificate)
+        return adopted
 
     def pairs(self, with_text: bool = False) -> "pd.DataFrame":
         """The candidates. An exact copy appears once, with its representative."""
@@ -134,7 +137,10 @@ class Result:
     @cached_property
     def labels(self) -> np.ndarray:
         """int8[candidates]: each one's label, or `NONE`."""
-        return self._written(np.full(self.candidates.size, NONE, np.int8), self.decisions.labels())
+        return self.labels_from(self.decisions)
+
+    def labels_from(self, decisions: Decisions) -> np.ndarray:
+        return self._written(np.full(self.candidates.size, NONE, np.int8), decisions.labels())
 
     @cached_property
     def policy_verdicts(self) -> np.ndarray:
@@ -146,9 +152,7 @@ class Result:
         """int8[candidates]."""
         final = self._written(self.policy_verdicts.copy(), self.decisions.overrides)
         if len(out := self.decisions.taken_out):
-            final[
-                (np.isin(self.candidates.a, out) | np.isin(self.candidates.b, out)) & (final == DUPLICATE)
-            ] = SIMILAR
+            final[(np.isin(self.candidates.a, out) | np.isin(self.candidates.b, out)) & (final == DUPLICATE)] = SIMILAR
         return final
 
     @cached_property

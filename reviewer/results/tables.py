@@ -65,10 +65,7 @@ def exact_pairs(scan: Scan, texts: np.ndarray) -> Pairs:
 
 
 def score_columns(pairs: Pairs) -> dict[str, pa.Array]:
-    return {
-        name: pa.array(getattr(pairs, name), from_pandas=True)
-        for name in ("jaccard", "containment", "cosine")
-    }
+    return {name: pa.array(getattr(pairs, name), from_pandas=True) for name in ("jaccard", "containment", "cosine")}
 
 
 def named(codes: np.ndarray, names: Sequence[str]) -> pa.Array:
@@ -79,6 +76,4 @@ def named(codes: np.ndarray, names: Sequence[str]) -> pa.Array:
 
 def flag_names(bits: np.ndarray, names: Mapping[int, str], separator: str) -> pa.Array:
     values = range(2 * max(names))
-    return named(
-        bits, [separator.join(name for bit, name in names.items() if value & bit) for value in values]
-    )
+    return named(bits, [separator.join(name for bit, name in names.items() if value & bit) for value in values])

@@ -29,7 +29,7 @@ def score_pairs(
     left, right = (text_of % len(texts)).reshape(2, -1)  # Empty documents take the blank text at the end.
     pairs = guarded(texts, measure(texts, pair_keys(left, right), Channel.imported, settings))
     exact = (left == right) & (text_of[: len(a)] != EMPTY)
-    if settings.semantic != "off":
+    if settings.semantic != "off" and pairs.size:
         pairs = pairs._replace(cosine=_cosines(texts, pairs, settings.model, cache, progress))
         pairs.cosine[exact] = 1
     pairs.jaccard[exact] = pairs.containment[exact] = 1
@@ -43,8 +43,6 @@ def _cosines(texts: pa.Array, pairs: Pairs, model: str, cache: Path | None, prog
     from reviewer.semantic.vectors import cosines_among, embed
 
     progress("Loading the model", 0, 0)
-    readable = np.flatnonzero(
-        np.concatenate(list(over_texts(lambda shard: np.diff(tokenise(shard).offsets), texts)))
-    )
+    readable = np.flatnonzero(np.concatenate(list(over_texts(lambda shard: np.diff(tokenise(shard).offsets), texts))))
     vectors = embed(texts.take(to_arrow(readable)), load_encoder(model), cache, progress)
     return cosines_among(readable, vectors, pairs.a, pairs.b)

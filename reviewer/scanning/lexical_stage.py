@@ -51,17 +51,13 @@ def lexical_scan(corpus: Corpus, record: Record, progress: Progress) -> tuple[Sc
     if record.engine_file:
         from reviewer.scanning.engines import engine_pairs
 
-        found = engine_pairs(
-            record.engine_file, corpus.ids, to_numpy(documents["text_number"]), lengths, pivot, counts
-        )
+        found = engine_pairs(record.engine_file, corpus.ids, to_numpy(documents["text_number"]), lengths, pivot, counts)
         pairs = measure(texts, found, Channel.imported, settings)
     else:
         pairs = _search(texts, profiles, lengths, settings, pivot, counts, progress)
     progress("Checking numbers and negations", 0, 0)
     table = Texts(keys, representatives, profiles.tokens, lengths, profiles.language, pivot)
-    return Scan(
-        documents, corpus.columns, table, guarded(texts, pairs), replace(record, counts=counts)
-    ), texts
+    return Scan(documents, corpus.columns, table, guarded(texts, pairs), replace(record, counts=counts)), texts
 
 
 def _documents(corpus: Corpus, settings: ScanSettings) -> tuple[pa.Table, pa.Array, np.ndarray, np.ndarray]:
@@ -131,6 +127,4 @@ def _search(
     holds = (pairs.jaccard >= settings.floor) * np.uint8(Channel.minhash)
     holds |= (pairs.containment >= CONTAINED) * np.uint8(Channel.passage)
     kept = ((pairs.channels & holds) > 0) | (pairs.jaccard >= settings.floor)
-    return pairs._replace(
-        channels=np.where(pairs.channels & holds, pairs.channels & holds, pairs.channels)
-    ).take(kept)
+    return pairs._replace(channels=np.where(pairs.channels & holds, pairs.channels & holds, pairs.channels)).take(kept)

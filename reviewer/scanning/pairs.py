@@ -72,9 +72,7 @@ def nominated(found: dict[Channel, np.ndarray]) -> tuple[np.ndarray, np.ndarray]
     return keys, channels
 
 
-def measure(
-    texts: pa.Array, keys: np.ndarray, channels: np.ndarray | Channel, settings: ScanSettings
-) -> Pairs:
+def measure(texts: pa.Array, keys: np.ndarray, channels: np.ndarray | Channel, settings: ScanSettings) -> Pairs:
     """Exact Jaccard and containment for pairs of match texts. The guard and cosine are left blank."""
     a, b = pair_ends(keys)
     jaccard, containment = overlap(*involved(texts, a, b), settings)

@@ -15,9 +15,7 @@ def document_ranks(corpus: Corpus, text_of: np.ndarray, originals: np.ndarray) -
     within = np.zeros(len(text_of), np.int64)
     if len(tied):
         rows = to_arrow(tied)
-        content = (
-            {} if corpus.ids_given else {"text": originals[tied], "rest": _content(corpus.columns, rows)}
-        )
+        content = {} if corpus.ids_given else {"text": originals[tied], "rest": _content(corpus.columns, rows)}
         table = table_of(content | {"id": corpus.ids.take(rows)})
         order = pc.sort_indices(table, [(name, "ascending") for name in table.column_names])
         within[tied[to_numpy(order)]] = np.arange(len(tied))

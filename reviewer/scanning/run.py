@@ -111,9 +111,7 @@ def _absolute(path: str | Path) -> str:
 
 def _serve_request(folder: str, request: str) -> None:
     inputs, options, settings, engine_file = json.loads(request)
-    scan_files(
-        Workspace(folder), inputs, ReadOptions(**options), ScanSettings(**settings), silent, engine_file
-    )
+    scan_files(Workspace(folder), inputs, ReadOptions(**options), ScanSettings(**settings), silent, engine_file)
 
 
 if __name__ == "__main__":

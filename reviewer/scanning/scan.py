@@ -58,7 +58,7 @@ class Record:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Record":
-        parts = {
+        parts: dict[str, Any] = {
             "settings": ScanSettings(**stored["settings"]),
             "options": ReadOptions(**stored["options"]),
             "asked": ReadOptions(**stored["asked"]),
@@ -150,7 +150,5 @@ class Scan:
         """Lexical scores and the guard for any pair keys, candidates or not."""
         numbers, local = np.unique(np.concatenate(pair_ends(keys)), return_inverse=True)
         texts = self.match_texts(numbers)
-        pairs = guarded(
-            texts, measure(texts, pair_keys(*local.reshape(2, -1)), channel, self.record.settings)
-        )
+        pairs = guarded(texts, measure(texts, pair_keys(*local.reshape(2, -1)), channel, self.record.settings))
         return pairs._replace(a=numbers[pairs.a], b=numbers[pairs.b])

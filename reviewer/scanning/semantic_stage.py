@@ -49,9 +49,7 @@ def semantic_scan(scan: Scan, texts: pa.Array, cache: Path, progress: Progress) 
     counts["not_embedded"] = int(np.count_nonzero(cost)) - len(chosen)
     pairs = _merged(scan, texts, keys[np.where(np.isnan(cosine), stays, cosine >= settings.cosine_floor)])
     record = replace(scan.record, semantic="full" if full else "fast", counts=scan.record.counts | counts)
-    return replace(
-        scan, pairs=pairs._replace(cosine=cosines_among(chosen, vectors, pairs.a, pairs.b)), record=record
-    )
+    return replace(scan, pairs=pairs._replace(cosine=cosines_among(chosen, vectors, pairs.a, pairs.b)), record=record)
 
 
 def _nominate_roughly(
@@ -70,9 +68,7 @@ def _nominate_roughly(
     keys, rough = pair_keys(readable[near.a], readable[near.b]), cosines(vectors, near.a, near.b)
     new = positions(scan.pair_keys, keys) < 0
     # A cosine adds least to the pairs that Jaccard has all but settled.
-    worth = (
-        cosines(vectors, positions(readable, lexical.a), positions(readable, lexical.b)) - lexical.jaccard / 2
-    )
+    worth = cosines(vectors, positions(readable, lexical.a), positions(readable, lexical.b)) - lexical.jaccard / 2
     wanted, worth = np.concatenate([keys[new], scan.pair_keys]), np.concatenate([rough[new], worth])
     return keys, rough >= CONVINCING, _within_budget(wanted, worth, cost, settings.token_budget)
 

@@ -46,9 +46,7 @@ def neighbours(
 
         progress("Finding neighbours", 0, 0)
         with ProcessPoolExecutor(1) as pool:
-            return pool.submit(
-                neighbours, vectors, count, floor, crowded_from=crowded_from, apart=False
-            ).result()
+            return pool.submit(neighbours, vectors, count, floor, crowded_from=crowded_from, apart=False).result()
     progress("Indexing vectors", 0, 0)
     index, found, crowded = _index(vectors), [], 0
     steps = range(0, len(vectors), _STEP)
@@ -58,15 +56,16 @@ def neighbours(
         close = last >= max(CLOSE, floor)
         more, last[close] = _search(index, vectors, rows[close], count * WIDER, max(CLOSE, floor))
         found += [pairs, more]
-        crowded += np.count_nonzero(last >= max(floor, crowded_from))
+        crowded += int(np.count_nonzero(last >= max(floor, crowded_from)))
     packed = sorted_set(np.concatenate(found))
-    return Neighbours(packed >> 32, packed & 0xFFFFFFFF, int(crowded))
+    return Neighbours(packed >> 32, packed & 0xFFFFFFFF, crowded)
 
 
 def _index(vectors: np.ndarray) -> Any:
     import faiss
 
     size, width = vectors.shape
+    index: Any
     if size <= FLAT_LIMIT:
         index = faiss.IndexFlatIP(width)
     else:

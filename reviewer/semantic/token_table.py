@@ -17,9 +17,7 @@ _PRIOR_TEXTS = 20  # Centring a handful of texts on their own mean would push th
 def rough_vectors(texts: pa.Array, encoder: Encoder, progress: Progress = silent) -> np.ndarray:
     """float32[texts, dimensions]: token vectors weighted by `(1 + log tf) * idf`, averaged and centred."""
     table, steps = encoder.token_table(), text_shards(texts)
-    counted = in_threads(
-        lambda step: token_counts(encoder.token_ids(texts[step].to_pylist()), len(table)), steps
-    )
+    counted = in_threads(lambda step: token_counts(encoder.token_ids(texts[step].to_pylist()), len(table)), steps)
     counts = list(tracked(counted, len(steps), "Reading with the token table", progress))
     holders = sum(np.bincount(part.indices, minlength=len(table)) for part in counts)
     idf = (1 + np.log((1 + len(texts)) / (1 + holders))).astype(np.float32)

@@ -82,13 +82,14 @@ class Database:
         with self.connect() as connection, connection:
             connection.execute("BEGIN IMMEDIATE")
             yield connection
-        with suppress(
-            ReviewerError, OSError, sqlite3.Error
-        ):  # The decision is saved, whatever a backup does.
+        with suppress(ReviewerError, OSError, sqlite3.Error):  # The decision is saved, whatever a backup does.
             self._back_up()
 
     def restore(self) -> Path:
         """Put the newest sound backup in the database's place, and set the present file aside beside it."""
+        with suppress(DamagedDatabase):
+            self.check()
+            raise ReviewerError(f"{self.path} is not damaged, so there is nothing to restore.")
         backup = next(filter(_is_sound_file, self.backups()), None)
         if backup is None:
             raise ReviewerError(f"There is no usable backup in {self._backups}. Nothing was changed.")
@@ -114,10 +115,7 @@ class Database:
     def _back_up(self) -> None:
         """Refresh this hour's backup, unless the copy is unsound."""
         earlier = self.backups()
-        if (
-            earlier
-            and time.time() - earlier[0].stat().st_mtime < self.path.stat().st_size // _BACKUP_BYTES_A_SECOND
-        ):
+        if earlier and time.time() - earlier[0].stat().st_mtime < self.path.stat().st_size // _BACKUP_BYTES_A_SECOND:
             return
         name = f"review-{datetime.now(UTC):%Y%m%dT%H}.sqlite"
         with (
@@ -132,18 +130,12 @@ class Database:
             old.unlink()
 
     def _damaged(self, cause: str) -> DamagedDatabase:
-        way_out = (
-            "Run `reviewer restore` to bring back the latest backup."
-            if self.backups()
-            else "It has no backup."
-        )
+        way_out = "Run `reviewer restore` to bring back the latest backup." if self.backups() else "It has no backup."
         return DamagedDatabase(f"{self.path} is damaged ({cause}), and was left as it is. {way_out}")
 
 
 def _open(path: Path, mode: str) -> sqlite3.Connection:
-    return sqlite3.connect(
-        f"{path.absolute().as_uri()}?mode={mode}", uri=True, timeout=30, isolation_level=None
-    )
+    return sqlite3.connect(f"{path.absolute().as_uri()}?mode={mode}", uri=True, timeout=30, isolation_level=None)
 
 
 def _version(connection: sqlite3.Connection) -> int:

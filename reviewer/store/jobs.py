@@ -64,9 +64,7 @@ class Job:
         except Timeout:
             raise self._busy() from None
         except OSError as error:
-            raise ReviewerError(
-                f"Can't write in the workspace {self._workspace}: {error.strerror}."
-            ) from error
+            raise ReviewerError(f"Can't write in the workspace {self._workspace}: {error.strerror}.") from error
         status = Status("running")
 
         def report(stage: str, done: int, total: int) -> None:
@@ -102,9 +100,7 @@ class Job:
         self._cancel.unlink(missing_ok=True)
         with self._output.open("wb") as output:
             command = [sys.executable, "-P", "-m", module, *arguments]
-            subprocess.Popen(
-                command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True
-            )
+            subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True)
 
     def cancel(self) -> None:
         with atomic_file(self._cancel) as path:
@@ -137,6 +133,4 @@ class Job:
             path.write_text(json.dumps(asdict(status)))
 
     def _busy(self) -> ReviewerError:
-        return ReviewerError(
-            f"Another {self._name} is running in {self._workspace}. Wait for it, or cancel it."
-        )
+        return ReviewerError(f"Another {self._name} is running in {self._workspace}. Wait for it, or cancel it.")

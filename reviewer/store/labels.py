@@ -1,5 +1,6 @@
 """Labels in the log: each person's judgement of a pair, and what their judgements come to."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -9,6 +10,8 @@ from reviewer.store.log import Entry, Log, text_key
 KIND = "label"
 LABELS = ("duplicate", "similar", "distinct")
 SKIP = "skip"
+IMPORTED, PICKED = "imported", "picked"
+HAND_PICKED = (PICKED, "uncertain", "near", "impact", "region")
 
 PairKey = tuple[str, str]
 
@@ -32,8 +35,10 @@ class Labelled:
     """The texts' keys, in the order in which they were first shown."""
     by: dict[str, Judgement] = field(default_factory=dict)
     """Each person's latest judgement."""
+    independent: dict[str, Judgement] = field(default_factory=dict)
+    """The same, leaving out those made to settle a conflict."""
     settled_at: int = 0
-    """Judgements before this one were overruled by it. They still count towards agreement."""
+    """Judgements before this one were overruled by it."""
 
     @property
     def standing(self) -> list[Judgement]:
@@ -55,7 +60,7 @@ class Labelled:
 
 
 def label_entry(
-    a: str, b: str, label: str, who: str = "", note: str = "", queue: str = "picked", settles: bool = False
+    a: str, b: str, label: str, who: str = "", note: str = "", queue: str = PICKED, settles: bool = False
 ) -> Entry:
     """A judgement of two original texts. `settles` overrules the earlier judgements of other people."""
     return replace(keyed_entry((text_key(a), text_key(b)), label, who, note, queue, settles), texts=(a, b))
@@ -75,8 +80,24 @@ def labelled_pairs(log: Log) -> list[Labelled]:
         key = payload["a"], payload["b"]
         pair = pairs.pop(frozenset(key), None) or Labelled(key)
         pairs[frozenset(key)] = pair
-        if payload["label"] != SKIP or who not in pair.by:
-            pair.by[who] = Judgement(seq, op, at, who, payload["label"], payload["note"], payload["queue"])
+        if payload["label"] == SKIP and who in pair.by:
+            continue
+        pair.by[who] = Judgement(seq, op, at, who, payload["label"], payload["note"], payload["queue"])
         if payload["settles"] and payload["label"] != SKIP:
             pair.settled_at = seq
+        else:
+            pair.independent[who] = pair.by[who]
     return list(pairs.values())
+
+
+def matching(log: Log, pairs: list[Labelled], labels: Collection[str], words: str) -> list[Labelled]:
+    """Those with one of some labels, and with `words` in a text, a note or a name. Empty means any."""
+    pairs = [pair for pair in pairs if not labels or pair.label in labels]
+    if not words:
+        return pairs
+    texts = log.texts(key for pair in pairs for key in pair.key)
+
+    def searched(pair: Labelled) -> list[str]:
+        return [*(texts.get(key, "") for key in pair.key), *(f"{each.who} {each.note}" for each in pair.by.values())]
+
+    return [pair for pair in pairs if any(words.casefold() in text.casefold() for text in searched(pair))]

@@ -11,6 +11,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import xxhash
 
 from reviewer.errors import ReviewerError
@@ -48,6 +49,10 @@ def text_key(text: str) -> str:
 
 def key_of(digest: int) -> str:
     return f"{digest:016x}"
+
+
+def digests_of(keys: Sequence[str]) -> np.ndarray:
+    return np.frombuffer(bytes.fromhex("".join(keys)), ">u8").astype(np.uint64)
 
 
 def now() -> str:
@@ -96,9 +101,7 @@ class Log:
         with self._lock:
             self._catch_up()
             undone = {event.payload["op"] for event in self._by_kind.get(UNDO, [])}
-            return sorted(
-                event for kind in kinds for event in self._by_kind.get(kind, []) if event.op not in undone
-            )
+            return sorted(event for kind in kinds for event in self._by_kind.get(kind, []) if event.op not in undone)
 
     def latest(self, kind: str) -> Event | None:
         return next(reversed(self.events(kind)), None)
@@ -147,6 +150,4 @@ def _store_texts(connection: sqlite3.Connection, texts: Sequence[str]) -> None:
         if stored is None:
             connection.execute("INSERT INTO texts VALUES (?, ?)", [key, text])
         elif stored[0] != text:
-            raise ReviewerError(
-                f"Two different texts have the digest {key}, so this decision can't be stored."
-            )
+            raise ReviewerError(f"Two different texts have the digest {key}, so this decision can't be stored.")

@@ -1,6 +1,7 @@
 """The policy's history in the log, and the policy as a file."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,8 +10,11 @@ from reviewer.deciding.policy import Policy
 from reviewer.errors import ReviewerError
 from reviewer.settings import ScanSettings
 from reviewer.store.log import Entry, Log
+from reviewer.writing.atomic import atomic_file, refuse_inputs
 
 KIND = "policy"
+
+_CERTIFICATE = ("claim", "target", "removals", "attempt", "covers", "scan", "removals_digest")
 
 
 class Applied(NamedTuple):
@@ -54,6 +58,14 @@ def file_text(log: Log) -> str:
     return json.dumps(content, indent=2, ensure_ascii=False) + "\n"
 
 
+def write_file(log: Log, path: Path, overwrite: bool = False, inputs: Sequence[Path] = ()) -> None:
+    refuse_inputs([path], inputs)
+    if path.exists() and not overwrite:
+        raise ReviewerError(f"{path} exists. Give --overwrite, or choose another name.")
+    with atomic_file(path) as draft:
+        draft.write_text(file_text(log), encoding="utf-8")
+
+
 def read_file(path: Path) -> Applied:
     try:
         stored = json.loads(path.read_bytes())
@@ -61,15 +73,15 @@ def read_file(path: Path) -> Applied:
         if unknown:
             raise ValueError(f"it has no setting {min(unknown)!r}")
         settings = ScanSettings(**stored["settings"]) if stored.get("settings") else None
-        policy = Policy.from_json(stored["policy"])
+        policy, certificate = Policy.from_json(stored["policy"]), stored.get("certificate")
+        if certificate:  # Refused now, since the log could never drop a certificate that can't be read.
+            Policy.from_json({name: certificate[name] for name in _CERTIFICATE}["covers"])
     except OSError as error:
         raise ReviewerError(f"Can't read the policy {path}: {error.strerror}.") from error
-    except (ValueError, TypeError, KeyError) as error:
+    except (ValueError, TypeError, KeyError, AttributeError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error
-        raise ReviewerError(
-            f"{path} is not a policy file as `reviewer policy -o` writes it: {cause}."
-        ) from error
-    return Applied(policy, f"read from {path.name}", settings=settings, certificate=stored.get("certificate"))
+        raise ReviewerError(f"{path} is not a policy file as `reviewer policy -o` writes it: {cause}.") from error
+    return Applied(policy, f"read from {path.name}", settings=settings, certificate=certificate)
 
 
 def _to_json(applied: Applied, *without: str) -> dict[str, Any]:

@@ -25,9 +25,7 @@ class DamagedScan(ReviewerError):
     """The tables can't be trusted. Scanning again with `record` rebuilds them, and no decision is lost."""
 
     def __init__(self, cause: str, record: Record | None) -> None:
-        super().__init__(
-            f"The stored scan can't be used: {cause}. Scan again; labels and decisions are kept."
-        )
+        super().__init__(f"The stored scan can't be used: {cause}. Scan again; labels and decisions are kept.")
         self.record = record
 
 
@@ -53,9 +51,7 @@ class ScanFiles:
         files = json.loads(self._pointer.read_bytes())["files"] if only_pairs else {}
         files |= {role: self._write(role, table) for role, table in tables.items()}
         with atomic_file(self._pointer) as path:
-            path.write_text(
-                json.dumps({"format": FORMAT, "record": scan.record.to_json(), "files": files}, indent=1)
-            )
+            path.write_text(json.dumps({"format": FORMAT, "record": scan.record.to_json(), "files": files}, indent=1))
         for old in set(self._folder.iterdir()) - {self._folder / file["name"] for file in files.values()}:
             with suppress(OSError):  # Windows can't remove what the app has mapped. The next scan does.
                 old.unlink()
@@ -105,4 +101,4 @@ class ScanFiles:
 
 def _checksum(path: Path) -> str:
     with path.open("rb") as file:
-        return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()  # type: ignore[arg-type]
+        return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()

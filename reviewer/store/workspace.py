@@ -42,6 +42,10 @@ class Workspace:
         scan = self.scan()
         return scan.record.settings if scan else policies.current(self.log).settings or ScanSettings()
 
+    def input_paths(self) -> list[Path]:
+        """The files that no output may replace."""
+        return scan.record.paths if (scan := self.scan()) else []
+
     def publish(self, scan: Scan, only_pairs: bool = False) -> None:
         self.files.publish(scan, only_pairs)
         with self._lock:

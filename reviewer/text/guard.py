@@ -13,7 +13,7 @@ from reviewer.ragged import Ragged, concatenate
 from reviewer.text.characters import BRACKET, LATIN, MARK, OPERATOR, QUOTE
 from reviewer.text.digests import mix
 from reviewer.text.meaning import NEGATION, roles
-from reviewer.text.tokens import Tokens, tokenise
+from reviewer.text.tokens import MID_LINE, Tokens, indentation, tokenise
 from reviewer.threads import in_threads, kernel, over_texts, shards
 
 NUMBER_REPLACED, NEGATION_CHANGED, SHORT_TEXT_EDITED = 1, 2, 4
@@ -25,7 +25,6 @@ FINDINGS = {
 SHORT_TOKENS = 100
 
 _SAME_WORDING = 0.5  # From this Jaccard up, a negation is expected between the same neighbours.
-_NOT_INDENTED = -1  # A token that does not start a line.
 
 
 class _Summaries(NamedTuple):
@@ -78,7 +77,7 @@ def _summarise(texts: pa.Array) -> _Summaries:
     short = sizes < 2 * SHORT_TOKENS
     short_texts = texts.take(to_arrow(np.flatnonzero(short)))
     literal = tokenise(short_texts, "literal")
-    indents = _read_layout(*utf8_buffers(short_texts), literal)
+    _ignore_styles(*utf8_buffers(short_texts), literal)
     literal_bounds = literal.offsets[np.append(0, np.cumsum(short))]
     return _Summaries(
         Ragged(value[numbers], number_bounds),
@@ -87,7 +86,7 @@ def _summarise(texts: pa.Array) -> _Summaries:
         Ragged(_with_neighbours(blank, negations, negation_bounds, tokens, 1), negation_bounds),
         Ragged(literal.hashes, literal_bounds),
         Ragged(literal.kinds, literal_bounds),
-        Ragged(indents, literal_bounds),
+        Ragged(indentation(*utf8_buffers(short_texts), literal), literal_bounds),
         Ragged(sizes, np.arange(len(sizes) + 1)),
     )
 
@@ -108,25 +107,17 @@ def _with_neighbours(
 
 
 @kernel
-def _read_layout(data: np.ndarray, offsets: np.ndarray, tokens: Tokens) -> np.ndarray:
-    """int16[tokens]: each one's indentation. Also gives all quotes one hash, and all brackets another."""
+def _ignore_styles(data: np.ndarray, offsets: np.ndarray, tokens: Tokens) -> None:
+    """Give all quotes one hash and all brackets another, and tell `!x` and `!=` from `Hello!`."""
     hashes, kinds, starts, ends, bounds = tokens
-    indents = np.empty(len(hashes), np.int16)
     for text in range(len(offsets) - 1):
-        base = offsets[text]
         for token in range(bounds[text], bounds[text + 1]):
-            at, indent = base + starts[token], 0
-            while at > base and data[at - 1] in (0x20, 0x09):
-                indent += 1 if data[at - 1] == 0x20 else 101
-                at -= 1
-            indents[token] = indent & 0x7FFF if at == base or data[at - 1] == 0x0A else _NOT_INDENTED
             if kinds[token] in (QUOTE, BRACKET):
                 hashes[token] = kinds[token]
-            elif data[base + starts[token]] == ord("!") and token + 1 < bounds[text + 1]:
+            elif data[offsets[text] + starts[token]] == ord("!") and token + 1 < bounds[text + 1]:
                 touches = starts[token + 1] == ends[token]
-                if touches and kinds[token + 1] in (LATIN, OPERATOR, BRACKET):  # `!x` and `!=`, not `Hello!`
+                if touches and kinds[token + 1] in (LATIN, OPERATOR, BRACKET):
                     kinds[token] = OPERATOR
-    return indents
 
 
 @kernel
@@ -191,7 +182,7 @@ def _only_additions(summaries: _Summaries, x: int, y: int) -> bool:
     added_word = added_operator = False
     for other in range(start, stop):
         same = at < end and hashes[at] == hashes[other]
-        if same and (indents[at] == indents[other] or min(indents[at], indents[other]) == _NOT_INDENTED):
+        if same and (indents[at] == indents[other] or min(indents[at], indents[other]) == MID_LINE):
             if added_operator and not added_word:
                 return False
             added_word = added_operator = False

@@ -42,7 +42,9 @@ _NEGATIONS = (
     "unable unavailable unlawful unlikely unnecessary unsafe untrue illegal impossible incorrect invalid "
     "不 没 沒 无 無 非 未 别 別 勿 否 莫 毋 弗 甭"
 )
-_NOT_NEGATIONS = "非常 非洲 南非 未来 未來 是否 能否 可否 否则 否則 特别 区别 分别 类别 级别 性别 识别 个别 差别 告别 别人 别的"
+_NOT_NEGATIONS = (
+    "非常 非洲 南非 未来 未來 是否 能否 可否 否则 否則 特别 区别 分别 类别 级别 性别 识别 个别 差别 告别 别人 别的"
+)
 
 _IS_NEGATION, _IS_T, _NOTHING = -1, -2, -3
 _SLOTS = 1 << 16
@@ -79,9 +81,7 @@ def roles(texts: pa.Array, tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
 
 
 @kernel
-def _roles(
-    data: np.ndarray, offsets: np.ndarray, tokens: Tokens, lexicon: _Lexicon
-) -> tuple[np.ndarray, np.ndarray]:
+def _roles(data: np.ndarray, offsets: np.ndarray, tokens: Tokens, lexicon: _Lexicon) -> tuple[np.ndarray, np.ndarray]:
     hashes, kinds, maybe = tokens.hashes, tokens.kinds, lexicon.maybe
     role, value = np.zeros(len(hashes), np.uint8), np.zeros(len(hashes), np.uint64)
     for row in range(len(offsets) - 1):
@@ -106,7 +106,7 @@ def _roles(
 
 @kernel
 def _meaning(lexicon: _Lexicon, token: np.uint64) -> int:
-    at = min(np.searchsorted(lexicon.words, token), len(lexicon.words) - 1)
+    at = min(int(np.searchsorted(lexicon.words, token)), len(lexicon.words) - 1)
     return lexicon.values[at] if lexicon.words[at] == token else _NOTHING
 
 
@@ -130,9 +130,7 @@ def _read_digits(text: np.ndarray, tokens: Tokens, at: int, end: int) -> tuple[i
     """The token after a number such as `-1,200.5`, and the number's hash."""
     starts, ends = tokens.starts, tokens.ends
     signed = starts[at] > 0 and text[starts[at] - 1] == ord("-")
-    after_word = starts[at] > 1 and (
-        _is_digit(text[starts[at] - 2]) or 97 <= text[starts[at] - 2] | 0x20 <= 122
-    )
+    after_word = starts[at] > 1 and (_is_digit(text[starts[at] - 2]) or 97 <= text[starts[at] - 2] | 0x20 <= 122)
     state = np.uint64(signed and not after_word)
     while True:
         for byte in text[starts[at] : ends[at]]:
@@ -148,9 +146,7 @@ def _read_digits(text: np.ndarray, tokens: Tokens, at: int, end: int) -> tuple[i
 
 
 @kernel
-def _read_words(
-    text: np.ndarray, tokens: Tokens, lexicon: _Lexicon, at: int, end: int
-) -> tuple[int, np.uint64]:
+def _read_words(text: np.ndarray, tokens: Tokens, lexicon: _Lexicon, at: int, end: int) -> tuple[int, np.uint64]:
     """The token after a number such as `twenty-one`, `三百二十` or `二〇二四`, and the hash of its digits."""
     total = section = digits = 0
     han, first = tokens.kinds[at] == HAN, at

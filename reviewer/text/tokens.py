@@ -25,6 +25,8 @@ from reviewer.threads import inlined, kernel
 LANGUAGES = ("other", "en", "zh", "mixed")
 """Told by script alone, so `en` is any text in Latin letters."""
 
+MID_LINE = -1
+
 _STEP = np.uint64(0x9FB21C651E98DF25)
 _ONE_CHARACTER = (1 << 21) - 1
 
@@ -77,7 +79,7 @@ def _tokenise(
         while at < end:
             point, width = decode(data, at)
             at += width
-            kind = np.int64(kind_of[entry(point)])
+            kind = int(kind_of[entry(point)])
             if kind == INVISIBLE or (kind == MARK and last < LATIN and not literal):
                 continue
             if kind == SPACE or (kind < MARK and not literal):
@@ -107,6 +109,22 @@ def _absorb(state: np.uint64, packed: int) -> np.uint64:
         packed >>= 21
         if not packed:
             return state
+
+
+@kernel
+def indentation(data: np.ndarray, offsets: np.ndarray, tokens: Tokens) -> np.ndarray:
+    """int16[tokens]: a number for the spaces and tabs before each token that starts a line, else `MID_LINE`."""
+    starts, bounds = tokens.starts, tokens.offsets
+    indents = np.empty(len(starts), np.int16)
+    for text in range(len(offsets) - 1):
+        base = offsets[text]
+        for token in range(bounds[text], bounds[text + 1]):
+            at, indent = base + starts[token], 0
+            while at > base and data[at - 1] in (0x20, 0x09):
+                indent += 1 if data[at - 1] == 0x20 else 101
+                at -= 1
+            indents[token] = indent & 0x7FFF if at == base or data[at - 1] == 0x0A else MID_LINE
+    return indents
 
 
 @kernel
