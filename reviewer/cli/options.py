@@ -35,14 +35,10 @@ def _setting(flag: str, kind: Any, meaning: str) -> Callable[[Any], Any]:
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print a summary as JSON.")
 common = together(
-    click.option(
-        "-w", "--workspace", type=PATH, default="review", show_default=True, help="The workspace folder."
-    ),
+    click.option("-w", "--workspace", type=PATH, default="review", show_default=True, help="The workspace folder."),
     as_json,
 )
-overwrite = click.option(
-    "--overwrite", is_flag=True, help="Replace earlier output. Inputs are never replaced."
-)
+overwrite = click.option("--overwrite", is_flag=True, help="Replace earlier output. Inputs are never replaced.")
 to_file = together(
     click.option(
         "-o",
@@ -80,9 +76,7 @@ corpus_layout = together(
     ),
 )
 semantic = together(
-    _setting(
-        "--semantic", click.Choice(get_args(SemanticMode)), "How paraphrases and translations are sought."
-    ),
+    _setting("--semantic", click.Choice(get_args(SemanticMode)), "How paraphrases and translations are sought."),
     _setting("--model", str, "A sentence-transformers name or folder."),
 )
 scoring = together(
@@ -101,7 +95,5 @@ searching = together(
     ),
     _setting("--cosine-floor", float, "The lowest cosine that makes a candidate."),
     _setting("--neighbours", int, "Semantic neighbours taken for each text."),
-    _setting(
-        "--token-budget", int, "The most tokens that the transformer reads in fast; auto is full within it."
-    ),
+    _setting("--token-budget", int, "The most tokens that the transformer reads in fast; auto is full within it."),
 )

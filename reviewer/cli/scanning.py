@@ -7,18 +7,30 @@ import click
 
 from reviewer.cli import options
 from reviewer.cli.output import progress_bars, report
+from reviewer.errors import ReviewerError
 from reviewer.reading.options import ReadOptions
 from reviewer.settings import ScanSettings
 
 if TYPE_CHECKING:
     from reviewer.results.result import Result
+    from reviewer.store.workspace import Workspace
+
+
+def open_workspace(path: Path) -> "Workspace":
+    """One that exists: a mistyped -w must not pass for an empty workspace."""
+    from reviewer.scanning.run import repaired
+    from reviewer.store.workspace import Workspace
+
+    if not path.exists():
+        raise ReviewerError(f"There is no workspace at {path}. Run `reviewer scan FILE`, or name another with -w.")
+    with progress_bars() as progress:
+        return repaired(Workspace(path), progress)
 
 
 def open_result(workspace: Path) -> "Result":
-    from reviewer.api import load
+    from reviewer.results.result import Result
 
-    with progress_bars() as progress:
-        return load(workspace, progress)
+    return Result.of(open_workspace(workspace))
 
 
 @click.command()
@@ -26,13 +38,9 @@ def open_result(workspace: Path) -> "Result":
 @options.corpus_layout
 @options.scoring
 @options.searching
-@click.option(
-    "--policy", "policy_file", type=options.PATH, help="Apply a saved policy, with its scan settings."
-)
+@click.option("--policy", "policy_file", type=options.PATH, help="Apply a saved policy, with its scan settings.")
 @options.common
-def scan(
-    files: tuple[str, ...], policy_file: Path | None, workspace: Path, as_json: bool, **given: Any
-) -> None:
+def scan(files: tuple[str, ...], policy_file: Path | None, workspace: Path, as_json: bool, **given: Any) -> None:
     """Find exact copies, near copies and paraphrases in FILES."""
     from reviewer.results.result import Result
     from reviewer.scanning.run import scan_files
@@ -46,8 +54,7 @@ def scan(
         scan_files(place, files, options.changed(ReadOptions(), given), settings, progress)
     result = Result.of(place)
     if saved:
-        result = result.with_policy(saved.policy)
-        result.apply(saved.reason, certificate=saved.certificate)
+        result = result.adopt(saved)
     summary, record = result.summary(), result.scan.record
     report(
         as_json,
@@ -58,7 +65,8 @@ def scan(
             "notes": record.notes,
             "skipped_rows": record.skipped,
         },
-        f"{summary['documents']:,} documents (text: {', '.join(record.options.text)}; id: {record.options.id or 'by position'})",
+        f"{result.scan.size:,} documents "
+        f"(text: {', '.join(record.options.text)}; id: {record.options.id or 'by position'})",
         "{exact_copies:,} exact copies and {candidates:,} candidates: ".format(**summary)
         + "{duplicate:,} duplicate, {similar:,} similar, {distinct:,} distinct".format(**summary["verdicts"]),
         "{removed:,} rows would be removed and {kept:,} kept. ".format(**summary) + result.policy.describe(),
@@ -98,11 +106,11 @@ def score(file: Path, output: Path, overwrite: bool, workspace: Path, as_json: b
     from reviewer.store.workspace import Workspace
     from reviewer.writing.tables import write_table
 
-    place = Workspace(workspace)
+    place = open_workspace(workspace) if workspace.exists() else Workspace(workspace)
     table = read_table(file, options.changed(ReadOptions(), given), required=("a", "b"))
     with progress_bars() as progress:
         table = scored_table(table, place, options.changed(place.settings(), given), progress)
-    write_table(table, output, overwrite=overwrite, inputs=[file])
+    write_table(table, output, overwrite=overwrite, inputs=[file, *place.input_paths()])
     counts = {name: table["verdict"].to_pylist().count(name) for name in ("duplicate", "similar", "distinct")}
     described = ", ".join(f"{count:,} {name}" for name, count in counts.items())
     report(

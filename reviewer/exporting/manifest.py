@@ -6,6 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from reviewer.calibration.standing import standing
 from reviewer.results.result import Result
 from reviewer.store.log import now
 
@@ -14,6 +15,7 @@ def manifest(result: Result) -> dict[str, Any]:
     record = result.scan.record
     return result.summary() | {
         "policy": result.policy.to_json(),
+        "standing": standing(result)._asdict(),
         "labelled_pairs": len(result.decisions.labelled),
         "scanned": record.started,
         "settings": asdict(record.settings),
@@ -27,7 +29,5 @@ def write_manifest(folder: Path, content: dict[str, Any]) -> dict[str, Any]:
     """Write it last: it lists the folder's other files."""
     made = {"reviewer": version("corpus-reviewer"), "written": now()}
     content = made | {"files": sorted(path.name for path in folder.iterdir())} | content
-    (folder / "manifest.json").write_text(
-        json.dumps(content, indent=2, ensure_ascii=False) + "\n", encoding="utf-8"
-    )
+    (folder / "manifest.json").write_text(json.dumps(content, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
     return content

@@ -1,0 +1,1 @@
+"""From labels to thresholds: stored samples, certificates, audits, queues and the regression set."""

@@ -1,0 +1,79 @@
+"""Labels in and out, as tables with the columns `a`, `b` and `label`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from reviewer.arrays import strings, table_of, to_arrow
+from reviewer.errors import ReviewerError
+from reviewer.reading.corpus import read_table
+from reviewer.reading.names import find
+from reviewer.reading.options import ReadOptions
+from reviewer.results.given_pairs import text_column
+from reviewer.scanning.pairs import pair_ends
+from reviewer.scanning.ranks import as_text
+from reviewer.scanning.scan import Scan
+from reviewer.store.labels import IMPORTED, LABELS, SKIP, label_entry, labelled_pairs
+from reviewer.store.log import Entry, Log, local_user
+
+_OPTIONAL = ("labeller", "note", "labelled_at")
+
+
+class Imported(NamedTuple):
+    imported: int
+    unchanged: int
+    """Rows that the workspace already had."""
+    blank: int
+    """Rows with no label."""
+
+
+def import_labels(log: Log, path: Path, options: ReadOptions | None = None, who: str = "") -> Imported:
+    """All rows or none. A row without a `labeller` is recorded under `who`."""
+    table = read_table(path, options or ReadOptions(), required=("a", "b", "label"))
+    columns = [text_column(table, name).to_pylist() for name in ("a", "b", "label")]
+    for name in _OPTIONAL:
+        found = find(name, table.column_names)
+        columns.append(as_text(table[found]).to_pylist() if found else [""] * len(table))
+    wanted: dict[tuple[frozenset[str], str], Entry] = {}
+    blank = 0
+    for row, (a, b, written, labeller, note, at) in enumerate(zip(*columns, strict=True), 1):
+        label, labeller = written.strip().lower(), labeller.strip() or who or local_user()
+        if label and label not in (*LABELS, SKIP):
+            raise ReviewerError(
+                f"{path.name}, row {row}: the label is {written[:40]!r}, not duplicate, similar or distinct. "
+                "Nothing was imported."
+            )
+        blank += not label
+        if label:
+            entry = replace(label_entry(a, b, label, labeller, note, IMPORTED), at=at)
+            wanted[frozenset((entry.payload["a"], entry.payload["b"])), labeller] = entry
+    known = {
+        (frozenset(pair.key), name): (each.label, each.note)
+        for pair in labelled_pairs(log)
+        for name, each in pair.by.items()
+    }
+    new = [entry for key, entry in wanted.items() if known.get(key) != (entry.payload["label"], entry.payload["note"])]
+    if new:
+        log.append(*new)
+    return Imported(len(new), len(table) - blank - len(new), blank)
+
+
+def blank_labels_table(scan: Scan, keys: np.ndarray) -> pa.Table:
+    """Pairs of a scan with an empty label, to be filled in elsewhere and imported."""
+    a, b = (scan.originals.take(to_arrow(scan.texts.representative[ends])) for ends in pair_ends(keys))
+    return table_of({"a": a, "b": b, "label": strings([""] * len(keys))})
+
+
+def labels_table(log: Log) -> pa.Table:
+    """A row for each judgement that stands, so an unsettled conflict has one for each side. Skips are left out."""
+    pairs = labelled_pairs(log)
+    texts = log.texts(key for pair in pairs for key in pair.key)
+    rows = [
+        (texts.get(pair.key[0], ""), texts.get(pair.key[1], ""), each.label, each.who, each.note, each.at)
+        for pair in pairs
+        for each in pair.standing
+    ]
+    return table_of({name: strings(row[i] for row in rows) for i, name in enumerate(("a", "b", "label", *_OPTIONAL))})
