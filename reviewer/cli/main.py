@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from reviewer.cli import exporting, scanning
+from reviewer.cli import calibrating, exporting, labels, scanning, serving
 from reviewer.cli.output import plain
 from reviewer.errors import ReviewerError
 
@@ -28,14 +28,12 @@ class _Reviewer(click.Group):
         return list(self.commands)
 
 
-@click.group(
-    cls=_Reviewer, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
-)
+@click.group(cls=_Reviewer, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(package_name="corpus-reviewer")
 def main() -> None:
     """Find copies and benchmark leaks in Chinese and English text, with a known error rate."""
 
 
-for module in (scanning, exporting):
+for module in (serving, scanning, labels, calibrating, exporting):
     for command in module.COMMANDS:
         main.add_command(command)

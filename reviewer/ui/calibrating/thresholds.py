@@ -1,0 +1,189 @@
+"""Moving thresholds by hand, and seeing at once what they would do."""
+
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from reviewer.calibration import evidence
+from reviewer.calibration.certification import stored_target
+from reviewer.calibration.queues import Region
+from reviewer.calibration.samples import pilot
+from reviewer.deciding.policy import Policy
+from reviewer.deciding.verdicts import NAMES, NONE
+from reviewer.results.distributions import second_score
+from reviewer.results.result import Result
+from reviewer.ui import charts, session
+from reviewer.ui.calibrating.scatter import rules_of_thumb, scatter
+from reviewer.ui.deck.cards import review_pair
+from reviewer.ui.scores import distribution
+from reviewer.ui.text import notice, percent
+
+_OFF = "off"
+_STEPS = [step / 100 for step in range(5, 101)]
+_SCREENING_RECALL = 0.95
+
+
+def draft(result: Result) -> Result:
+    """The result under the thresholds being tried, which last until the stored policy changes."""
+    based_on, policy = st.session_state.get("draft", (None, None))
+    return result.with_policy(policy) if based_on == result.policy and policy != result.policy else result
+
+
+@st.fragment
+def thresholds() -> None:
+    result = session.result()
+    tried, score = draft(result), second_score(result.scan)
+    controls, plot = st.columns([1, 2.4], gap="large")
+    with controls:
+        _controls(tried.policy, score)
+    with plot:
+        _effect(result, tried)
+        charts.show(
+            scatter(tried, score), key="scatter", on_select=lambda: _select(score), selection_mode=("points", "box")
+        )
+        st.caption(
+            "Click a point to open its pair, or drag to select a region. Dotted lines are the usual rules of thumb."
+        )
+    _selection(result)
+    for column, name in zip(st.columns([1, 1, 0.9]), ("jaccard", score, None), strict=True):
+        with column:
+            _by_label(tried, name) if name else _confusion(tried)
+
+
+def _try(name: str) -> None:
+    """Take one of the policy's fields from the widget of that name."""
+    result, value = session.result(), st.session_state[name]
+    changes: dict[str, Any] = {name: None if value == _OFF else value}
+    st.session_state["draft"] = result.policy, replace(draft(result).policy, **changes)
+
+
+def _controls(policy: Policy, score: str) -> None:
+    with st.container(horizontal=True):
+        precision = stored_target(session.workspace().log)
+        st.button(
+            "Suggest for removal",
+            on_click=_suggest,
+            args=["removal", precision],
+            help=f"Precision first: an estimated {precision:.0%}.",
+        )
+        st.button(
+            "For screening",
+            on_click=_suggest,
+            args=["screening", _SCREENING_RECALL],
+            help=f"Recall first: an estimated {_SCREENING_RECALL:.0%}, with no guard.",
+        )
+    if said := st.session_state.pop("suggestion", None):
+        st.caption(said)
+    _slider("Duplicate from Jaccard", "jaccard", policy)
+    if score == "cosine":
+        _slider("or from cosine", "cosine", policy)
+    for name, label in (
+        ("guard", "Unless a number or negation changes"),
+        ("short_guard", "Unless a short text has any replacement"),
+    ):
+        st.session_state[name] = getattr(policy, name)
+        st.checkbox(label, key=name, on_change=_try, args=[name])
+    _slider("Similar from Jaccard", "similar_jaccard", policy)
+    _slider(f"or similar from {score}", f"similar_{score}", policy)
+
+
+def _slider(label: str, name: str, policy: Policy) -> None:
+    value = getattr(policy, name)
+    st.session_state[name] = value or _OFF
+    st.select_slider(
+        label,
+        [*sorted({*_STEPS, value or 1.0}), _OFF],
+        format_func=lambda step: step if step == _OFF else f"{step:.2f}" if step in _STEPS else f"{step:.3f}",
+        key=name,
+        on_change=_try,
+        args=[name],
+    )
+
+
+def _suggest(preset: evidence.Preset, target: float) -> None:
+    result = session.result()
+    policy, basis = evidence.suggest(draft(result), preset, target)
+    if policy:
+        st.session_state["draft"] = result.policy, policy
+    failed = f"No threshold is estimated to reach {target:.0%}, on {basis}. More labels may help."
+    st.session_state["suggestion"] = f"An estimate from {basis}. It is not certified." if policy else failed
+
+
+def _effect(result: Result, tried: Result) -> None:
+    removed, before = (int(each.receipts.removed.sum()) for each in (tried, result))
+    estimate = evidence.overall(tried)
+    with st.container(horizontal=True):
+        st.metric(
+            "Rows removed", f"{removed:,}", f"{removed - before:+,}" if tried is not result else None, delta_color="off"
+        )
+        for title, interval in (("Estimated precision", estimate.precision), ("Estimated recall", estimate.recall)):
+            value, _, span = percent(interval if pilot(tried).enough else None).partition(" (")
+            st.metric(
+                title,
+                value,
+                span.rstrip(")") or None,
+                delta_color="off",
+                delta_arrow="off",
+                help="Of pairs among the candidates, with a 95% interval, from labels drawn at random only.",
+            )
+        with st.container(width="content"):
+            if st.button("Apply as the policy", type="primary", disabled=tried is result):
+                tried.apply("set by hand", session.who())
+                st.rerun()
+            st.button(
+                "Discard",
+                on_click=st.session_state.pop,
+                args=["draft", None],
+                disabled=tried is result,
+                type="tertiary",
+            )
+
+
+def _select(score: str) -> None:
+    selection = st.session_state["scatter"].selection
+    keys = [point["customdata"][0] for point in selection.points if "customdata" in point]
+    if selection.box:
+        (left, right), (low, high) = sorted(selection.box[0]["x"]), sorted(selection.box[0]["y"])
+        st.session_state["region"] = Region((left, right), score, (low, high))
+    elif keys:
+        st.session_state["opened pair"] = session.result().scan.fingerprint, int(keys[0])
+
+
+def _selection(result: Result) -> None:
+    if region := st.session_state.get("region"):
+        count = int((region.holds(result) & (result.labels == NONE)).sum())
+        session.link("label", f"Label the selected region ({count:,} unlabelled pairs)", queue="region")
+    fingerprint, key = st.session_state.get("opened pair", (None, None))
+    if fingerprint == result.scan.fingerprint:
+        with st.container(border=True):
+            review_pair(result, key, "scatter deck")
+            st.button(
+                "Close", on_click=st.session_state.pop, args=["opened pair"], type="tertiary", icon=":material/close:"
+            )
+
+
+def _by_label(tried: Result, score: str) -> None:
+    threshold = getattr(tried.policy, score, None)
+    marks = [*rules_of_thumb(tried, score, "x"), *([charts.line("x", threshold)] if threshold else [])]
+    rows = evidence.judged(tried)
+    charts.show(
+        distribution(getattr(tried.candidates, score)[rows], tried.labels[rows], score, "labelled pairs", marks)
+    )
+
+
+def _confusion(tried: Result) -> None:
+    counts = evidence.confusion(tried)
+    if not counts.any():
+        notice("Label some pairs to see how these thresholds agree with you.")
+        return
+    st.markdown("**Labels against verdicts**")
+    st.table(
+        {"verdict →": [f"labelled {NAMES[label]}" for label in (2, 1, 0)]}
+        | {NAMES[v]: counts[::-1, v].tolist() for v in (2, 1, 0)}
+    )
+    effect = evidence.guard_effect(tried)
+    verb = "stops" if tried.policy.guard or tried.policy.short_guard else "would stop"
+    st.caption(
+        f"On these labels the guard {verb} {effect.saved} wrong removals, at the cost of {effect.cost} true duplicates."
+    )

@@ -1,0 +1,49 @@
+// Drawing a card. Components are not sanitised, so users' text only ever goes in through text nodes.
+
+const MARK_TITLES = { number: "changed number", negation: "changed negation" }
+
+function element(tag, className, ...children) {
+  const made = document.createElement(tag)
+  made.className = className
+  made.append(...children)
+  return made
+}
+
+function button(className, onClick, ...children) {
+  const made = element("button", className, ...children)
+  made.type = "button"
+  made.onclick = onClick
+  return made
+}
+
+function drawCard(card) {
+  const heads = card.heads.map(head =>
+    element("div", "head", element("b", "", head.title), ...head.facts.map(fact => element("span", "", fact))),
+  )
+  const made = element("div", "card", ...heads, ...card.rows.flatMap(row => drawRow(row, card)))
+  made.dataset.id = card.id
+  return made
+}
+
+function drawRow(row, card) {
+  if (!row.fold) return [drawSide(row.left, "left"), drawSide(row.right, "right")]
+  const fold = button(row.differs ? "fold differs" : "fold", unfold, `⋯ ${row.fold} ⋯`)
+  async function unfold() {
+    const response = await fetch(`deck/rows?${new URLSearchParams({ ...card.source, ...row.ask })}`).catch(() => null)
+    if (response?.ok) fold.replaceWith(...(await response.json()).flatMap(more => drawRow(more, card)))
+    else fold.textContent = "That could not be loaded. Click to try again."
+  }
+  return [fold]
+}
+
+function drawSide(segments, side) {
+  const parts = segments.map(([text, mark]) => {
+    if (mark === "same") return text
+    const marked = element("mark", mark, text)
+    marked.title = MARK_TITLES[mark] ?? ""
+    return marked
+  })
+  const made = element("div", `text ${side}`, ...parts)
+  made.dir = "auto"
+  return made
+}

@@ -1,0 +1,62 @@
+"""Past labels: browsing, changing, importing and exporting them."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import streamlit as st
+
+from reviewer.calibration.label_files import import_labels, labels_table
+from reviewer.store.labels import LABELS, SKIP, Labelled, labelled_pairs, matching
+from reviewer.ui import session
+from reviewer.ui.deck.cards import review_labelled
+from reviewer.ui.downloads import download_table
+from reviewer.ui.files import uploaded
+from reviewer.ui.tables import pick_row
+from reviewer.ui.text import excerpt, notice
+
+
+def past_labels() -> None:
+    log = session.workspace().log
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        kinds = st.pills("Show", [*LABELS, SKIP], selection_mode="multi")
+        words = st.text_input("Search texts, notes and names", icon=":material/search:")
+        _import()
+        download_table("Export labels", "labels", lambda: labels_table(log))
+    pairs = matching(log, labelled_pairs(log)[::-1], kinds, words)
+    if pairs:
+        browse(pairs, "past labels")
+    else:
+        st.info("No label matches." if kinds or words else "No labels yet. Label a queue, or import some.")
+
+
+def browse(pairs: Sequence[Labelled], key: str, settles: bool = False) -> None:
+    """A table of labelled pairs. The selected one opens below it, to be labelled again."""
+
+    def rows(page: Sequence[Labelled]) -> list[dict[str, str]]:
+        texts = session.workspace().log.texts(key for pair in page for key in pair.key)
+        return [
+            {
+                "label": "conflict" if pair.conflict else pair.label,
+                "a": excerpt(texts.get(pair.key[0], ""), 60),
+                "b": excerpt(texts.get(pair.key[1], ""), 60),
+                "by": ", ".join(
+                    f"{each.who}: {each.label}" if pair.conflict else each.who
+                    for each in pair.standing or [pair.latest]
+                ),
+                "when": pair.latest.at[:16].replace("T", " "),
+                "note": pair.latest.note,
+            }
+            for pair in page
+        ]
+
+    opened = pick_row(pairs, rows, key, identity=lambda pair: pair.key)
+    if pair := next((each for each in labelled_pairs(session.workspace().log) if each.key == opened), None):
+        review_labelled(session.latest_result(), pair, f"{key} deck", settles)
+
+
+def _import() -> None:
+    with st.popover("Import labels", icon=":material/upload:"):
+        upload = st.file_uploader("A table with the columns a, b and label")
+        if upload and st.button("Import", type="primary"):
+            counts = import_labels(session.workspace().log, Path(uploaded(upload)), who=session.who())
+            notice(f"Imported {counts.imported:,} labels; {counts.unchanged:,} were already here.", "success")

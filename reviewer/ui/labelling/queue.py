@@ -1,0 +1,90 @@
+"""Labelling a queue, with the guideline and the certificate's progress beside it."""
+
+import streamlit as st
+from streamlit.runtime import get_instance
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from reviewer.calibration.audits import PURPOSES, audit
+from reviewer.calibration.queues import QUEUES, next_pairs
+from reviewer.calibration.team import Desk, stored_overlap, with_overlap
+from reviewer.results.result import Result
+from reviewer.store.guideline import guideline, set_guideline
+from reviewer.ui import session
+from reviewer.ui.calibrating.certificate import certificate_progress
+from reviewer.ui.deck.cards import CHOICES, pair_cards
+from reviewer.ui.deck.deck import deck, showing
+from reviewer.ui.text import notice
+
+TITLES = {
+    "certify": "Certify",
+    "sample": "Random",
+    "uncertain": "Most uncertain",
+    "near": "Near the threshold",
+    "impact": "Doubtful, by impact",
+    "region": "Selected region",
+    "audit": "Audit",
+    "drift": "Drift",
+}
+PREFETCHED = 60
+
+_EMPTY = {
+    "certify": "The test needs no more labels. Other queues can still correct single verdicts.",
+    "region": "No unlabelled pair is in the region. Drag over the scatter on the Calibrate page to select one.",
+    "audit": "Nothing is left to audit. Samples are drawn on the Calibrate page.",
+    "drift": "Nothing is left to check. Samples are drawn on the Calibrate page.",
+}
+_desk = Desk(lambda seat: get_instance().is_active_session(seat))
+
+
+def label_queue() -> None:
+    st.session_state.setdefault("queue", "certify")
+    if st.query_params.get("queue") in QUEUES:
+        st.session_state["queue"] = st.query_params.pop("queue")
+    queue = st.segmented_control(
+        "Queue", list(QUEUES), format_func=TITLES.__getitem__, required=True, key="queue", label_visibility="collapsed"
+    )
+    cards, beside = st.columns([3, 1], gap="medium")
+    status = beside.container()
+    with beside:
+        _guideline()
+    with cards:
+        _cards(str(queue), status)
+
+
+@st.fragment
+def _cards(queue: str, status: "st.delta_generator.DeltaGenerator") -> None:
+    result, key = session.result(), f"deck {queue} {st.session_state.get('region')}"
+    seat = context.session_id if (context := get_script_run_ctx()) else ""
+    others = _desk.others(seat)
+    keys = next_pairs(result, queue, PREFETCHED * (1 + others), st.session_state.get("region")).tolist()
+    keys = _desk.deal(seat, session.who(), queue, keys, int(shown) if (shown := showing(key)) else None)
+    keys = with_overlap(keys, result.decisions, session.who(), queue, stored_overlap(result.workspace.log))
+    empty = _EMPTY.get(queue, "No unlabelled pair is left in this queue.")
+    deck(pair_cards(result, keys[:PREFETCHED]), CHOICES, key=key, kind="label", context={"queue": queue}, empty=empty)
+    labelling = f" Others labelling now: {others}." * bool(others)
+    st.caption(f"{QUEUES[queue]} Pairs labelled so far: {len(result.decisions.labelled):,}.{labelling}")
+    with status.container():
+        _progress(result, queue)
+
+
+def _progress(result: Result, queue: str) -> None:
+    if queue == "certify":
+        certificate_progress(result)
+    elif queue in PURPOSES and (found := audit(result, queue)):
+        drawn = found.removed.drawn + found.kept.drawn
+        if found.diagnosis:
+            notice(" ".join([found.diagnosis, *found.findings]))
+        else:
+            st.progress(1 - len(found.queue) / drawn, f"{drawn - len(found.queue)} of {drawn} labelled")
+
+
+def _guideline() -> None:
+    log = session.workspace().log
+    st.session_state["guideline"] = guideline(log)
+    st.text_area(
+        "What counts as a duplicate here",
+        key="guideline",
+        height="content",
+        help="Edit it freely. It is saved in the workspace, and shown to every labeller.",
+        on_change=lambda: set_guideline(log, st.session_state["guideline"], session.who()),
+    )
