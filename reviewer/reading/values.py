@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from reviewer.arrays import Column, offsets_of, strings, table_of, to_arrow, whole
 from reviewer.errors import ReviewerError
@@ -192,11 +191,19 @@ def chain_columns(columns: Sequence[Column]) -> pa.ChunkedArray:
     try:
         schemas = [pa.schema([("", column.type)]) for column in columns]
         kind = pa.unify_schemas(schemas, promote_options="permissive").field(0).type
-        columns = [pc.cast(column, kind) for column in columns]
+        columns = [_cast(column, kind) for column in columns]
     except pa.ArrowException:
         kind, columns = TEXT, [as_text(column) for column in columns]
     chunks = [chunk for column in columns for chunk in getattr(column, "chunks", [column])]
     return pa.chunked_array(chunks, kind)
+
+
+def _cast(column: Column, kind: pa.DataType) -> Column:
+    if column.type == kind:
+        return column
+    cast = column.cast(kind)
+    cast.validate()  # Arrow's cast gives a broken array for lists that hold only nulls.
+    return cast
 
 
 def invalid_rows(table: pa.Table, first: int = 0) -> list[int]:

@@ -59,8 +59,7 @@ def _json_values(column: Column) -> pa.Array:
 
 def _nested_json(array: pa.Array) -> pa.Array:
     if pa.types.is_list(array.type) or pa.types.is_large_list(array.type):
-        array = array.cast(pa.large_list(array.type.value_type))
-        offsets = to_numpy(array.offsets)
+        offsets = to_numpy(array.offsets).astype(np.int64)
         values = _json_values(array.values.slice(offsets[0], offsets[-1] - offsets[0]))
         items = pa.LargeListArray.from_arrays(to_arrow(offsets - offsets[0]), values)
         return pc.if_else(array.is_valid(), concat("[", pc.binary_join(items, scalar(", ")), "]"), scalar("null"))
