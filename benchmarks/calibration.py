@@ -129,7 +129,7 @@ def summary(pool: Pool, rules: list[Rule | None], target: float, best: Rule | No
 def coverage(pool: Pool, cases: list[tuple[Rule | None, Sample]]) -> dict[str, float | None]:
     """How often the stated intervals hold the truth, and their mean width. None if none was stated."""
     checks: dict[str, list[tuple[bool, float]]] = {"precision": [], "recall": []}
-    duplicates = max(np.count_nonzero(pool.truth == DUPLICATE), 1)
+    duplicates = max(int(np.count_nonzero(pool.truth == DUPLICATE)), 1)
     for rule, sample in cases:
         if rule:
             hits, size = pool.found(rule)

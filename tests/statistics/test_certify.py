@@ -56,7 +56,7 @@ def ranked_test(size, rungs, target=0.9, seed=0, pilot=()):
 def test_certificates_rarely_miss_and_find_much(make_pool):
     pool = make_pool(3000)
     removed = [calibrate(pool, seed=seed)[1] == DUPLICATE for seed in range(40)]
-    assert sum(run.mean() < 0.9 for run in removed) <= 3
+    assert sum(run.sum() < 0.9 * len(run) for run in removed) <= 3
     assert np.mean([run.sum() for run in removed]) > 0.4 * np.count_nonzero(pool[3])
 
 
