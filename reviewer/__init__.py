@@ -7,26 +7,36 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from reviewer.api import load, scan, score
+    from reviewer.api import find_leaks, load, load_leaks, scan, score
     from reviewer.deciding.policy import KeepRule, Policy
     from reviewer.errors import ReviewerError
+    from reviewer.leaks.result import LeakResult
+    from reviewer.leaks.settings import ItemColumns, LeakSettings
     from reviewer.reading.options import ReadOptions
     from reviewer.results.result import Result
     from reviewer.settings import ScanSettings
 
 __all__ = [
+    "ItemColumns",
     "KeepRule",
+    "LeakResult",
+    "LeakSettings",
     "Policy",
     "ReadOptions",
     "Result",
     "ReviewerError",
     "ScanSettings",
+    "find_leaks",
     "load",
+    "load_leaks",
     "scan",
     "score",
 ]
 
 _HOMES = {
+    "ItemColumns": "leaks.settings",
+    "LeakResult": "leaks.result",
+    "LeakSettings": "leaks.settings",
     "KeepRule": "deciding.policy",
     "Policy": "deciding.policy",
     "ReadOptions": "reading.options",

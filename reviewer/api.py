@@ -14,6 +14,7 @@ from reviewer.arrays import table_of, whole
 from reviewer.deciding.policy import Policy
 from reviewer.deciding.verdicts import NAMES, counted_findings, verdicts
 from reviewer.errors import ReviewerError
+from reviewer.leaks.settings import ItemColumns, LeakSettings, Request
 from reviewer.progress import Progress, silent
 from reviewer.reading.options import ReadOptions
 from reviewer.results.result import Result
@@ -25,6 +26,8 @@ from reviewer.store.workspace import Workspace
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from reviewer.leaks.result import LeakResult
 
 
 def scan(
@@ -84,6 +87,41 @@ def score(
         "verdict": named(verdicts(pairs, policy), NAMES),
     }
     return table_of(score_columns(pairs) | judged).to_pandas()
+
+
+def find_leaks(
+    benchmarks: str | Path | Sequence[str | Path],
+    corpus: str | Path | Sequence[str | Path],
+    *,
+    semantic: SemanticMode | None = None,
+    workspace: str | Path | None = None,
+    columns: ItemColumns | None = None,
+    options: ReadOptions | None = None,
+    settings: LeakSettings | None = None,
+    progress: Progress = silent,
+) -> "LeakResult":
+    """Search files, folders or globs for benchmark items. `columns` are the benchmarks', and `options` the corpus's.
+
+    With a `workspace`, the search is there for the app and the command, and its verdicts and thresholds apply.
+    """
+    from reviewer.leaks.result import LeakResult
+    from reviewer.leaks.run import search_files
+
+    settings = settings or LeakSettings()
+    settings = replace(settings, semantic=semantic or settings.semantic)
+    items, documents = (
+        [str(each)] if isinstance(each, str | Path) else list(map(str, each)) for each in (benchmarks, corpus)
+    )
+    request = Request(items, documents, columns or ItemColumns(), options or ReadOptions(), settings)
+    place = Workspace(workspace) if workspace is not None else _temporary_workspace()
+    return LeakResult.of(place, search_files(place, request, progress))
+
+
+def load_leaks(workspace: str | Path = "review") -> "LeakResult":
+    """The latest leak search of a workspace, under its thresholds and verdicts."""
+    from reviewer.leaks.result import LeakResult
+
+    return LeakResult.of(Workspace(workspace))
 
 
 def _texts(values: Iterable[str | None]) -> pa.Array:

@@ -132,28 +132,32 @@ def audit(
 @options.who
 @options.common
 def check(accept: bool, who: str, workspace: Path, as_json: bool) -> None:
-    """Replay the labels, and exit 1 if any verdict got worse."""
+    """Replay the labels and the verdicts on hits, and exit 1 if any got worse."""
     from reviewer.calibration import regression
+    from reviewer.leaks import regression as leak_regression
 
     place = open_workspace(workspace)
     with progress_bars() as progress:
-        found = regression.check(place, progress)
+        found, hits = regression.check(place, progress), leak_regression.check(place, progress)
     accepted = accept or (found.baseline is None and found.pairs > 0)
     if accepted:
         regression.accept(place.log, found, who)
+    if accept:
+        leak_regression.accept(place.log, hits, who)
     summary = {"pairs": found.pairs, "agreeing": found.agreeing, "better": found.better, "accepted": accepted}
     report(
         as_json,
-        summary | {"regressions": [change._asdict() for change in found.worse]},
+        summary | {"regressions": [change._asdict() for change in found.worse], "hits": hits.summary()},
         f"{found.agreeing:,} of {found.pairs:,} verdicts match their labels.",
         f"{len(found.worse):,} got worse and {found.better:,} better.",
         *(
             f"  labelled {each.label}, was {each.before}, now {each.now}: {each.a[:60]!r} / {each.b[:60]!r}"
             for each in found.worse
         ),
+        *hits.lines(),
         *["These verdicts are now the baseline."] * accepted,
     )
-    if found.worse and not accepted:
+    if (found.worse and not accepted) or (hits.worse and not accept):
         sys.exit(1)
 
 

@@ -1,0 +1,1 @@
+"""Benchmark items in training data: finding, reviewing and removing them."""

@@ -1,0 +1,163 @@
+"""Local coverage: how much of an entry stands in one window of a document.
+
+A token is covered when it is in a run of three that the two share, or its whole part is there. A run of two
+covers it by half, which keeps the credit for text between two edits.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from reviewer.leaks.item_index import SHINGLE, SHORT, Entries
+from reviewer.threads import inlined, kernel
+
+WINDOW, SLACK = 1.5, 16
+"""A window is this many times the entry's length, and this many tokens for option letters and markup."""
+LEAST_EVIDENCE = 12
+"""Coverage is a share of at least this many words, so that half of a very short item is not a hit."""
+QUESTION_ALONE = 16
+"""The same for a question without its choices."""
+LONG_SPAN = 60
+"""One unbroken run scores its words divided by this, however long the item is."""
+
+_WHOLE = 0.995
+_NOT_WHOLE = 0.99
+_STRAY = 4
+
+
+class Cover(NamedTuple):
+    score: float
+    start: int
+    end: int
+    """Tokens of the document."""
+    question_end: int
+    verbatim: bool
+
+
+class _Links(NamedTuple):
+    """Pairs of equal tokens in shared runs, in the document's order."""
+
+    at: np.ndarray
+    token: np.ndarray
+    """Counted from the entry's first."""
+    full: np.ndarray
+    run_words: np.ndarray
+
+
+@inlined
+def window_tokens(entries: Entries, entry: int) -> int:
+    return int((entries.bounds[entry + 1] - entries.bounds[entry]) * WINDOW) + SLACK
+
+
+@kernel
+def best_cover(entries: Entries, entry: int, document: np.ndarray, start: int, end: int) -> Cover:
+    """The best window within tokens `start:end` of a document, given as token hashes."""
+    first, last = entries.bounds[entry], entries.bounds[entry + 1]
+    weights, asked = entries.weights[first:last], entries.part_end[first] - first
+    links = _links(entries, first, last, document, start, end)
+    low, high, in_question, in_choices = _best_window(links, weights, asked, window_tokens(entries, entry))
+    if high == low:
+        return Cover(0.0, start, start, start, False)
+    question, total = weights[:asked].sum(), weights.sum()
+    question_run, longest_run, question_end = 0.0, 0.0, links.at[low]
+    for link in range(low, high):
+        longest_run = max(longest_run, links.run_words[link])
+        if links.token[link] < asked and links.full[link]:
+            question_run, question_end = max(question_run, links.run_words[link]), links.at[link] + 1
+    exact = question_run >= _WHOLE * question - 0.01
+    whole = exact and in_question + in_choices >= _WHOLE * total
+    score = 1.0 if whole else 0.0
+    if not whole and entries.path[entry] != SHORT:
+        score = min(max(_score(in_question, in_choices, question, total), longest_run / LONG_SPAN), _NOT_WHOLE)
+    start, end = _span(links, low, high)
+    return Cover(score, start, end, question_end, whole or (exact and question >= QUESTION_ALONE / 2))
+
+
+@inlined
+def _score(in_question: float, in_choices: float, question: float, total: float) -> float:
+    """Many items have the same few choices, so short choices can't carry a question that isn't there."""
+    together = (in_question + in_choices) / max(total, LEAST_EVIDENCE)
+    ceiling = max((in_question + 1) / (question + 1) + 0.2, in_choices / (2 * QUESTION_ALONE))
+    return max(min(together, ceiling), in_question / max(question, QUESTION_ALONE))
+
+
+@kernel
+def _links(entries: Entries, first: int, last: int, document: np.ndarray, start: int, end: int) -> _Links:
+    hashes, part_start, part_end = entries.hashes, entries.part_start, entries.part_end
+    at, token = np.empty(256, np.int64), np.empty(256, np.int64)
+    full, run_words = np.empty(256, np.bool_), np.empty(256, np.float64)
+    slots = 1 << int(np.log2(last - first) + 2)
+    head, chain = np.full(slots, -1), np.empty(last - first, np.int64)  # The entry's tokens, by their low bits.
+    for i in range(first, last):
+        slot = hashes[i] & np.uint64(slots - 1)
+        chain[i - first], head[slot] = head[slot], i
+    count = 0
+    for j in range(start, end):
+        following = head[document[j] & np.uint64(slots - 1)]
+        while following >= 0:
+            i, following = following, chain[following - first]
+            if hashes[i] != document[j] or (i > part_start[i] and j > start and hashes[i - 1] == document[j - 1]):
+                continue
+            size = 1
+            while i + size < part_end[i] and j + size < end and hashes[i + size] == document[j + size]:
+                size += 1
+            is_full = size >= min(SHINGLE, part_end[i] - part_start[i])
+            if size < 2 and not is_full:
+                continue
+            while count + size > len(at):
+                at, token, full, run_words = _doubled(at), _doubled(token), _doubled(full), _doubled(run_words)
+            words = entries.weights[i : i + size].sum()
+            for k in range(size):
+                at[count], token[count], full[count], run_words[count] = j + k, i - first + k, is_full, words
+                count += 1
+    order = np.argsort(at[:count], kind="mergesort")
+    return _Links(at[order], token[order], full[order], run_words[order])
+
+
+@inlined
+def _doubled(values: np.ndarray) -> np.ndarray:
+    return np.concatenate((values, values))
+
+
+@kernel
+def _best_window(links: _Links, weights: np.ndarray, asked: int, width: int) -> tuple[int, int, float, float]:
+    """The fewest links that cover the most weight, and that weight within the question and the choices."""
+    counts, covered = np.zeros((len(weights), 2), np.int64), np.zeros(2)
+    best, low = (0, 0, 0.0, 0.0), 0
+    for high in range(len(links.at)):
+        _count(links, high, 1, counts, covered, weights, asked)
+        while links.at[high] - links.at[low] >= width or _is_spare(links, low, counts):
+            _count(links, low, -1, counts, covered, weights, asked)
+            low += 1
+        if covered[0] + covered[1] > best[2] + best[3] + 1e-6:
+            best = low, high + 1, covered[0], covered[1]
+    return best
+
+
+@inlined
+def _count(
+    links: _Links, link: int, change: int, counts: np.ndarray, covered: np.ndarray, weights: np.ndarray, asked: int
+) -> None:
+    token = links.token[link]
+    before = 1.0 if counts[token, 1] else 0.5 if counts[token, 0] else 0.0
+    counts[token, int(links.full[link])] += change
+    after = 1.0 if counts[token, 1] else 0.5 if counts[token, 0] else 0.0
+    covered[int(token >= asked)] += (after - before) * weights[token]
+
+
+@inlined
+def _is_spare(links: _Links, link: int, counts: np.ndarray) -> bool:
+    token = links.token[link]
+    return counts[token, 1] + (0 if links.full[link] else counts[token, 0]) > 1
+
+
+@inlined
+def _span(links: _Links, low: int, high: int) -> tuple[int, int]:
+    """Without a pair of words that lies apart from the rest, which is most likely the host's own text."""
+    full = np.flatnonzero(links.full[low:high]) + low
+    first, last = (full[0], full[-1]) if len(full) else (low, high - 1)
+    while first > low and links.at[first] - links.at[first - 1] <= _STRAY:
+        first -= 1
+    while last + 1 < high and links.at[last + 1] - links.at[last] <= _STRAY:
+        last += 1
+    return links.at[first], links.at[last] + 1

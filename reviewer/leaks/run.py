@@ -1,0 +1,123 @@
+"""Running a leak search on a workspace, in this process or in one of its own."""
+
+import json
+import sys
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from reviewer.leaks import thresholds
+from reviewer.leaks.benchmark import read_benchmarks
+from reviewer.leaks.search import Search
+from reviewer.leaks.settings import LeakSettings, Request
+from reviewer.leaks.stored import Record, Searched, SearchFiles
+from reviewer.leaks.verdicts import standing_verdicts
+from reviewer.progress import Progress, silent
+from reviewer.reading.batches import open_sources
+from reviewer.reading.corpus import stream_corpus
+from reviewer.reading.options import ReadOptions, Source
+from reviewer.store.jobs import Job
+from reviewer.store.log import now
+from reviewer.store.workspace import Workspace
+from reviewer.text.tokens import tokenise
+from reviewer.threads import over_texts
+from reviewer.writing.atomic import writing
+
+_MOSTLY_TEXT = ("jsonl", "json", "csv", "tsv", "txt", "document")
+
+
+def leak_job(workspace: Workspace) -> Job:
+    return Job(workspace.path, "leak search")
+
+
+def search_files(workspace: Workspace, request: Request, progress: Progress = silent) -> Searched:
+    request = replace(request, benchmarks=_absolute(request.benchmarks), corpus=_absolute(request.corpus))
+    with leak_job(workspace).run(progress) as report:
+        report("Reading the benchmark", 0, 0)
+        items, columns = read_benchmarks(request.benchmarks, request.columns)
+        size, started, settings = (
+            _text_bytes(open_sources(request.corpus, request.options)[0]),
+            now(),
+            _settled(request),
+        )
+        confirmed = [each.shown for each in standing_verdicts(workspace.log).values() if each.verdict == "leak"]
+        files, corpus = SearchFiles(workspace.path), _Stream(request)
+        name = files.new_name()
+        spool = files.path(name, "excerpts.arrow")
+        try:
+            with writing(spool):
+                search = Search(
+                    items, settings, thresholds.current(workspace.log), spool, workspace.vectors, confirmed, report
+                )
+                found = search.run(corpus, size)
+        except BaseException:
+            spool.unlink(missing_ok=True)
+            raise
+        guessed = {path: asdict(each) for path, each in columns.items()}
+        read = corpus.options, corpus.sources, corpus.integer_ids, corpus.skipped, corpus.notes
+        record = Record(request, started, settings.semantic, guessed, *read, found.counts, found.dropped)
+        return files.publish(name, record, items, found.paths, found.matches)
+
+
+def input_files(request: Request) -> list[str]:
+    sources = open_sources(request.benchmarks, ReadOptions())[0] + open_sources(request.corpus, request.options)[0]
+    return [source.path for source in sources]
+
+
+def start_search(workspace: Workspace, request: Request) -> None:
+    """Search in another process, which goes on when this one ends. `leak_job` watches and stops it."""
+    leak_job(workspace).start(__name__, [str(workspace.path), json.dumps(asdict(request))])
+
+
+class _Stream:
+    """The corpus as batches of ids and texts, read one batch ahead. It notes what an export must know."""
+
+    def __init__(self, request: Request) -> None:
+        self._batches = stream_corpus(request.corpus, request.options)
+        self.options, self.integer_ids = request.options, True
+        self.sources: list[Source] = []
+        self.skipped: list[dict[str, Any]] = []
+        self.notes: list[str] = []
+
+    def __iter__(self) -> Iterator[tuple[pa.Array, pa.Array]]:
+        with ThreadPoolExecutor(1) as pool:
+            ahead = pool.submit(next, self._batches, None)
+            while (batch := ahead.result()) is not None:
+                ahead = pool.submit(next, self._batches, None)
+                self.options = batch.options
+                self.integer_ids &= not len(batch) or pa.types.is_integer(batch.ids.type)
+                self.sources += batch.sources
+                self.skipped += map(asdict, batch.skipped)
+                self.notes += batch.notes
+                yield batch.ids, batch.texts
+
+
+def _settled(request: Request) -> LeakSettings:
+    """`auto` is `full` for a corpus within the token budget. Counting stops there."""
+    settings, tokens = request.settings, 0
+    if settings.semantic != "auto":
+        return settings
+    for batch in stream_corpus(request.corpus, request.options):
+        tokens += sum(over_texts(lambda shard: len(tokenise(shard).hashes), batch.texts))
+        if tokens > settings.token_budget:
+            return replace(settings, semantic="fast")
+    return replace(settings, semantic="full")
+
+
+def _text_bytes(sources: list[Source]) -> int:
+    """About how much text there is, or 0 where the files' sizes don't tell."""
+    if any(source.compression or source.format not in _MOSTLY_TEXT for source in sources):
+        return 0
+    return sum(Path(source.path).stat().st_size for source in sources)
+
+
+def _absolute(paths: list[str]) -> list[str]:
+    return [str(Path(path).expanduser().absolute()) for path in paths]
+
+
+if __name__ == "__main__":
+    search_files(Workspace(sys.argv[1]), Request.from_json(json.loads(sys.argv[2])))

@@ -1,0 +1,104 @@
+"""Aligning windows to items. A window is a run of units, and its vector is the sum of theirs.
+
+Every window from half to twice a view's length is tried, so it does not matter where the lines break.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from reviewer.leaks.units import Units
+
+LONGEST_VIEW = 200
+"""Words. A longer view is compared with windows as if it had this many."""
+
+FIT = 0.25
+"""A window shorter than its view is scaled by the ratio of their lengths to this power: a part is not the whole."""
+
+_SHORTER, _LONGER = 0.5, 2.0
+_CELLS = 4_000_000  # Units times views in one matrix product.
+
+
+class Windows(NamedTuple):
+    view: np.ndarray
+    first: np.ndarray
+    last: np.ndarray
+    """Units, both included."""
+    cosine: np.ndarray
+
+
+def best_windows(
+    units: Units, vectors: np.ndarray, views: np.ndarray, view_words: np.ndarray, floor: float, count: int
+) -> Windows:
+    """For each view, the best window of each document, for at least the best `count` documents above `floor`.
+
+    `view_words` ascends, and `views` are of unit length.
+    """
+    lengths, step = np.minimum(view_words, LONGEST_VIEW), min(max(_CELLS // len(views), 512), 1 << 16)
+    ahead = np.cumsum(units.words, dtype=np.float64)
+    leaders = np.full((len(views), count), floor, np.float32)
+    parts = [np.empty((0, 4))]
+    for start in range(0, len(vectors), step):
+        starts = min(step, len(vectors) - start)
+        rows = slice(start, np.searchsorted(ahead, ahead[start + starts - 1] + _LONGER * lengths[-1]) + 1)
+        dots = vectors[rows] @ views.T
+        found = _align(units.document[rows], units.words[rows], vectors[rows], dots, starts, lengths, leaders)
+        parts.append(found + np.array([0, start, start, 0]))
+    view, first, last, cosine = np.concatenate(parts).T
+    return Windows(view.astype(np.int64), first.astype(np.int64), last.astype(np.int64), cosine)
+
+
+@njit(nogil=True, cache=True, fastmath=True)  # Sums may be reordered, so that they are vectorised.
+def _align(
+    document: np.ndarray,
+    words: np.ndarray,
+    vectors: np.ndarray,
+    dots: np.ndarray,
+    starts: int,
+    lengths: np.ndarray,
+    leaders: np.ndarray,
+) -> np.ndarray:
+    """float64[found, 4], as in `Windows`. `leaders` holds each view's best cosines so far, lowest first."""
+    out, fits = [0.0][:0], (lengths**-FIT).astype(np.float32)
+    best, where = leaders[:, 0] - np.float32(1e-4), np.full(len(lengths), -1, np.int32)
+    total, summed = np.empty(vectors.shape[1], np.float32), np.empty(len(lengths), np.float32)
+    for first in range(starts):
+        total[:], summed[:], size = 0, 0, 0.0
+        for last in range(first, len(words)):
+            size += words[last]
+            low, high = np.searchsorted(lengths, size / _LONGER), np.searchsorted(lengths, size / _SHORTER, "right")
+            if document[last] != document[first] or low == len(lengths):
+                break
+            square = np.float32(1e-12)
+            for i in range(len(total)):
+                total[i] += vectors[last, i]
+                square += total[i] * total[i]
+            _add(summed[low:], dots[last, low:])
+            window = np.int32(first << 12 | last - first)
+            step = slice(low, high)
+            _keep_better(best[step], where[step], summed[step], fits[step], size**FIT, 1 / np.sqrt(square), window)
+        if first + 1 == starts or document[first + 1] != document[first]:
+            for view in np.flatnonzero(where >= 0):
+                opening = where[view] >> 12
+                out.extend([float(view), opening, opening + (where[view] & 4095), np.float64(best[view])])
+                leaders[view, 0] = max(leaders[view, 0], best[view])
+                leaders[view].sort()
+                best[view], where[view] = leaders[view, 0] - np.float32(1e-4), -1
+    return np.array(out).reshape(-1, 4)
+
+
+@njit(inline="always")
+def _add(sums: np.ndarray, values: np.ndarray) -> None:
+    for i in range(len(sums)):
+        sums[i] += values[i]
+
+
+@njit(inline="always")
+def _keep_better(
+    best: np.ndarray, where: np.ndarray, sums: np.ndarray, fits: np.ndarray, fit: float, scale: float, window: int
+) -> None:
+    for i in range(len(best)):
+        cosine = sums[i] * np.float32(scale) * min(fits[i] * np.float32(fit), np.float32(1))
+        where[i] = window if cosine > best[i] else where[i]
+        best[i] = max(best[i], cosine)
