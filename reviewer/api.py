@@ -21,6 +21,7 @@ from reviewer.results.result import Result
 from reviewer.results.tables import named, score_columns
 from reviewer.scanning.given_pairs import score_pairs
 from reviewer.scanning.run import repaired, scan_files, scan_frame
+from reviewer.scanning.scan import EngineFile
 from reviewer.settings import ScanSettings, SemanticMode
 from reviewer.store.workspace import Workspace
 
@@ -39,24 +40,28 @@ def scan(
     workspace: str | Path | None = None,
     settings: ScanSettings | None = None,
     options: ReadOptions | None = None,
+    pairs: str | Path | None = None,
+    clusters: str | Path | None = None,
     progress: Progress = silent,
 ) -> Result:
     """Run the cascade over files, folders, globs or a table. Columns that are not named are guessed.
 
     With a `workspace`, the scan is there for the app and the command, and its labels and policy apply.
     Without one, nothing is left on disk once the result is gone.
+    `pairs` or `clusters` names a file from another engine, which is rescored instead of searching for candidates.
     """
     settings, options = settings or ScanSettings(), options or ReadOptions()
     settings = replace(settings, semantic=semantic or settings.semantic)
     names = (text,) if isinstance(text, str) else tuple(text)
     options = replace(options, text=names or options.text, id=id or options.id)
+    engine_file = EngineFile.given(pairs, clusters)
     place = Workspace(workspace) if workspace is not None else _temporary_workspace()
     if isinstance(data, str | Path):
-        scan_files(place, [data], options, settings, progress)
+        scan_files(place, [data], options, settings, progress, engine_file)
     elif isinstance(data, Sequence):
-        scan_files(place, data, options, settings, progress)
+        scan_files(place, data, options, settings, progress, engine_file)
     else:
-        scan_frame(place, data, options, settings, progress)
+        scan_frame(place, data, options, settings, progress, engine_file)
     return Result.of(place)
 
 

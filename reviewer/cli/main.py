@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from reviewer.cli import calibrating, exporting, labels, leaks, scanning, serving
+from reviewer.cli import calibrating, exporting, groups, labels, leaks, scanning, serving
 from reviewer.cli.output import plain
 from reviewer.errors import ReviewerError
 
@@ -34,6 +34,6 @@ def main() -> None:
     """Find copies and benchmark leaks in Chinese and English text, with a known error rate."""
 
 
-for module in (serving, scanning, labels, calibrating, exporting, leaks):
+for module in (serving, scanning, labels, calibrating, groups, exporting, leaks):
     for command in module.COMMANDS:
         main.add_command(command)

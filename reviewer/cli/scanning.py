@@ -39,19 +39,22 @@ def open_result(workspace: Path) -> "Result":
 @options.scoring
 @options.searching
 @click.option("--policy", "policy_file", type=options.PATH, help="Apply a saved policy, with its scan settings.")
+@click.option("--pairs", type=options.PATH, help="Rescore another engine's id pairs, and search for no others.")
+@click.option("--clusters", type=options.PATH, help="The same for its cluster ids.")
 @options.common
 def scan(files: tuple[str, ...], policy_file: Path | None, workspace: Path, as_json: bool, **given: Any) -> None:
     """Find exact copies, near copies and paraphrases in FILES."""
     from reviewer.results.result import Result
     from reviewer.scanning.run import scan_files
+    from reviewer.scanning.scan import EngineFile
     from reviewer.store import policies
     from reviewer.store.workspace import Workspace
 
     saved = policies.read_file(policy_file) if policy_file else None
     settings = options.changed((saved and saved.settings) or ScanSettings(), given)
-    place = Workspace(workspace)
+    place, engine_file = Workspace(workspace), EngineFile.given(given["pairs"], given["clusters"])
     with progress_bars() as progress:
-        scan_files(place, files, options.changed(ReadOptions(), given), settings, progress)
+        scan_files(place, files, options.changed(ReadOptions(), given), settings, progress, engine_file)
     result = Result.of(place)
     if saved:
         result = result.adopt(saved)

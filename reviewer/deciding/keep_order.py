@@ -13,6 +13,10 @@ from reviewer.scanning.ranks import as_text
 from reviewer.scanning.scan import Scan
 
 
+class UnusableRule(ReviewerError):
+    """The keep rule names a column that the scan lacks, or one that can't be ordered."""
+
+
 class KeepOrder(NamedTuple):
     rows: np.ndarray
     """The documents that are not empty: scope by scope, protected rows first, then by the rule."""
@@ -24,6 +28,36 @@ class KeepOrder(NamedTuple):
 
 def keep_order(scan: Scan, rule: KeepRule, pinned: np.ndarray, held: np.ndarray) -> KeepOrder:
     """`pinned` rows go first and stay. `held` rows only stay."""
+    try:
+        return _keep_order(scan, rule, pinned, held)
+    except ReviewerError as error:
+        raise UnusableRule(
+            f"The keep rule does not fit this scan. {error} Change the rule with `reviewer keep`, "
+            "or on the Groups page."
+        ) from None
+
+
+def check_rule(scan: Scan, rule: KeepRule, before: KeepRule) -> None:
+    """Refuse what is new in a rule and matches no row: a mistyped value would protect nothing."""
+    for name, values, earlier in (
+        (rule.column, rule.priority, before.priority if rule.column == before.column else ()),
+        (
+            rule.protect_column,
+            rule.protect_values,
+            before.protect_values * (rule.protect_column == before.protect_column),
+        ),
+    ):
+        present = codes(column(scan, name))[1] if name and values else []
+        if absent := sorted(set(values) - set(present) - set(earlier)):
+            listed = ", ".join(repr(value[:40]) for value in present[:12]) + ", ..." * (len(present) > 12)
+            raise ReviewerError(f"No row has {absent[0]!r} in column {name!r}. Its values are: {listed}.")
+    if rule.within:
+        column(scan, rule.within)
+    if (preference := _preference(scan, rule)) is not None and np.isnan(preference).all():
+        raise ReviewerError(f"Column {rule.column!r} is blank in every row. Choose another.")
+
+
+def _keep_order(scan: Scan, rule: KeepRule, pinned: np.ndarray, held: np.ndarray) -> KeepOrder:
     first = np.zeros(scan.size, bool)
     if rule.protect_column:
         first |= _places(column(scan, rule.protect_column), rule.protect_values) < len(rule.protect_values)
@@ -66,7 +100,7 @@ def sortable(values: pa.Array, name: str) -> np.ndarray:
     unread = numbers.isna() & text.notna() & (text.str.lower() != "nan")
     if not unread.any():
         return numbers.to_numpy(float, na_value=np.nan)
-    year_first = text.str.replace("[年月/]", "-", regex=True).str.replace("日", "")
+    year_first = text.str.replace("[年月/]", "-", regex=True).str.replace("日", "").str.rstrip("-")
     dates = pd.to_datetime(year_first, errors="coerce", utc=True, format="ISO8601")
     undated = dates.isna() & text.notna()
     if undated.any():

@@ -25,7 +25,7 @@ class Receipts(NamedTuple):
 def remove(text_of: np.ndarray, pairs: Pairs, duplicate: np.ndarray, order: KeepOrder, copies: int = 1) -> Receipts:
     """Keep each document in turn, unless it duplicates one already kept; the closest of those is its receipt.
 
-    The first `copies - 1` duplicates of each kept document are spared.
+    The first `copies - 1` duplicates of each kept document are spared. Protected ones count among them.
     """
     links = np.flatnonzero(duplicate)
     closeness = pairs.jaccard[links] + np.nan_to_num(pairs.cosine[links]) / 1000
@@ -39,7 +39,7 @@ def _remove(
 ) -> tuple[np.ndarray, np.ndarray]:
     rows, scope, protected = order
     texts = text_of.max() + 1 if len(text_of) else 0
-    bounds, links = _links_of_each(a, b, texts)
+    bounds, links = links_of_each(a, b, texts)
     # For each text, the closest kept document so far. An entry counts only in the scope that wrote it.
     keeper, via, written = np.empty(texts, np.int32), np.empty(texts, np.int32), np.full(texts, -1, np.int32)
     kept_row, receipt = np.full(len(text_of), KEPT, np.int32), np.full(len(text_of), EXACT, np.int32)
@@ -47,14 +47,14 @@ def _remove(
     for row in rows:
         text = text_of[row]
         if written[text] == scope[row]:
+            spared[keeper[text]] += 1
             if not protected[row]:
-                spared[keeper[text]] += 1
                 if spared[keeper[text]] >= copies:
                     kept_row[row], receipt[row] = keeper[text], via[text]
                 continue
             if via[text] == EXACT:
-                spared[keeper[text]] += 1
                 continue
+            spared[row] = spared[keeper[text]]
         keeper[text], via[text], written[text] = row, EXACT, scope[row]
         for link in links[bounds[text] : bounds[text + 1]]:
             other = a[link] + b[link] - text
@@ -64,7 +64,8 @@ def _remove(
 
 
 @kernel
-def _links_of_each(a: np.ndarray, b: np.ndarray, texts: int) -> tuple[np.ndarray, np.ndarray]:
+def links_of_each(a: np.ndarray, b: np.ndarray, texts: int) -> tuple[np.ndarray, np.ndarray]:
+    """`(bounds, links)`: text `t` is an end of the links `links[bounds[t] : bounds[t + 1]]`."""
     bounds = np.zeros(texts + 2, np.int64)
     for link in range(len(a)):
         bounds[a[link] + 2] += 1

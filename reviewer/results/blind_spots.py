@@ -34,6 +34,8 @@ def blind_spots(scan: Scan) -> list[BlindSpot]:
         "often. MinHash does not look below that floor.",
         "other_engine": "Only the {:,} pairs from the other engine, and exact copies, were looked at.",
         "unknown_ids": "{:,} rows of the other engine's file name an id that is not in the corpus.",
+        "pivoted_texts": f"{{:,}} texts were in {record.counts.get('oversized_clusters', 0):,} oversized clusters, "
+        "where they were compared with pivots and not with each other.",
         "skipped_rows": "{:,} malformed rows were skipped. The manifest lists them.",
         "empty": "{:,} empty documents are kept, and pair with nothing.",
         "without_tokens": "{:,} texts have only symbols or emoji, and match by exact copy alone.",

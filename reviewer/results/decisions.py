@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 import numpy as np
+import pyarrow.compute as pc
 
-from reviewer.arrays import positions, strings
+from reviewer.arrays import positions, strings, to_arrow, to_numpy
 from reviewer.deciding.verdicts import DUPLICATE, NAMES, SIMILAR, SKIPPED
-from reviewer.scanning.pairs import pair_keys
+from reviewer.scanning.pairs import pair_ends, pair_keys
+from reviewer.scanning.ranks import as_text
 from reviewer.scanning.scan import Scan
 from reviewer.store import group_actions
 from reviewer.store.labels import Labelled, labelled_pairs
@@ -29,6 +31,8 @@ class Decisions:
     pinned: tuple[int, ...] = ()
     held: tuple[int, ...] = ()
     """Rows that are kept first, and rows that are only kept."""
+    rejoined: dict[int, int] = field(default_factory=dict)
+    """The overrides that were labelled after one of their texts was taken out, and so still hold."""
 
     def labels(self) -> dict[int, int]:
         """By pair key: the label's code."""
@@ -36,30 +40,25 @@ class Decisions:
 
 
 def find_decisions(scan: Scan, log: Log) -> Decisions:
-    pairs, actions = labelled_pairs(log), log.events(group_actions.KIND)
-    labelled: dict[int, Labelled] = {}
-    held: list[str] = []
-    ends = text_numbers(scan, log, [key for pair in pairs for key in pair.key]).reshape(-1, 2)
-    for pair, (a, b), key in zip(pairs, ends.tolist(), pair_keys(*ends.T).tolist(), strict=True):
-        if min(a, b) >= 0 and a != b and (key not in labelled or pair.standing):
-            labelled[key] = pair
-        elif a == b >= 0 and NAMES.index(pair.label) < DUPLICATE:
-            held += pair.key  # Exact copies, which a person told apart.
-    overrides = {key: DUPLICATE for event in _named(actions, "confirm") for key in _links(scan, event)}
+    actions = log.events(group_actions.KIND)
+    labelled, told_apart = _labelled(scan, log)
+    overrides = {key: DUPLICATE for event in _named(actions, "confirm") for key in _links(scan, log, event)}
     overrides |= {key: code for key, pair in labelled.items() if (code := NAMES.index(pair.label)) != SKIPPED}
     for event in _named(actions, "cut"):
-        for key in _links(scan, event):
-            relabelled = key in labelled and any(each.seq > event.seq for each in labelled[key].standing)
-            overrides[key] = overrides[key] if relabelled else min(overrides.get(key, SIMILAR), SIMILAR)
-    kept_whole = np.isin(scan.text_of, _members(scan, actions, "keep_all")) | np.isin(scan.digests, digests_of(held))
-    pins = (_pinned_row(scan, event) for event in _named(actions, "pin"))
+        for key in _links(scan, log, event):
+            if not _judged_after(labelled.get(key), event.seq):
+                overrides[key] = min(overrides.get(key, SIMILAR), SIMILAR)
+    out = {text: event.seq for event in _named(actions, "take_out") for text in _members(scan, log, [event]).tolist()}
+    held = np.isin(scan.text_of, _members(scan, log, _named(actions, "keep_all")))
+    pins = (_pinned_row(scan, log, event) for event in _named(actions, "pin"))
     return Decisions(
         labelled,
         overrides,
-        _members(scan, actions, "take_out"),
-        _members(scan, actions, "confirm"),
+        np.array(sorted(out), np.int32),
+        _members(scan, log, _named(actions, "confirm")),
         tuple(row for row in pins if row is not None),
-        tuple(np.flatnonzero(kept_whole).tolist()),
+        tuple(np.flatnonzero(held | np.isin(scan.digests, digests_of(told_apart))).tolist()),
+        {key: overrides[key] for key in _labelled_since(labelled, out)},
     )
 
 
@@ -83,18 +82,44 @@ def _named(actions: list[Event], action: group_actions.Action) -> list[Event]:
     return [event for event in actions if event.payload["action"] == action]
 
 
-def _members(scan: Scan, actions: list[Event], action: group_actions.Action) -> np.ndarray:
-    numbers = scan.texts_with(
-        digests_of([key for event in _named(actions, action) for key in event.payload["members"]])
-    )
+def _labelled(scan: Scan, log: Log) -> tuple[dict[int, Labelled], list[str]]:
+    """The labelled pairs by pair key, and the keys of exact copies that a person told apart."""
+    pairs = labelled_pairs(log)
+    labelled: dict[int, Labelled] = {}
+    told_apart: list[str] = []
+    ends = text_numbers(scan, log, [key for pair in pairs for key in pair.key]).reshape(-1, 2)
+    for pair, (a, b), key in zip(pairs, ends.tolist(), pair_keys(*ends.T).tolist(), strict=True):
+        if min(a, b) >= 0 and a != b and (key not in labelled or pair.standing):
+            labelled[key] = pair
+        elif a == b >= 0 and NAMES.index(pair.label) < DUPLICATE:
+            told_apart += pair.key
+    return labelled, told_apart
+
+
+def _judged_after(pair: Labelled | None, seq: int) -> bool:
+    return pair is not None and any(each.seq > seq for each in pair.standing)
+
+
+def _labelled_since(labelled: dict[int, Labelled], taken_out: dict[int, int]) -> list[int]:
+    """The pairs with a text that was taken out, given by event number, and with a later label."""
+    ends = zip(*(end.tolist() for end in pair_ends(np.fromiter(labelled, np.int64))), strict=True)
+    when = (max(taken_out.get(a, 0), taken_out.get(b, 0)) for a, b in ends)
+    return [key for key, seq in zip(labelled, when, strict=True) if seq and _judged_after(labelled[key], seq)]
+
+
+def _members(scan: Scan, log: Log, events: list[Event]) -> np.ndarray:
+    numbers = text_numbers(scan, log, [key for event in events for key in event.payload["members"]])
     return numbers[numbers >= 0]
 
 
-def _links(scan: Scan, event: Event) -> list[int]:
-    a, b = scan.texts_with(digests_of([key for link in event.payload["links"] for key in link])).reshape(-1, 2).T
+def _links(scan: Scan, log: Log, event: Event) -> list[int]:
+    a, b = text_numbers(scan, log, [key for link in event.payload["links"] for key in link]).reshape(-1, 2).T
     return pair_keys(a, b)[(a >= 0) & (b >= 0) & (a != b)].tolist()
 
 
-def _pinned_row(scan: Scan, event: Event) -> int | None:
-    rows = np.flatnonzero(np.isin(scan.digests, digests_of(event.payload["members"]))).tolist()
-    return min(rows, key=lambda row: (str(scan.ids[row]) != event.payload["id"], scan.ranks[row]), default=None)
+def _pinned_row(scan: Scan, log: Log, event: Event) -> int | None:
+    """The row with the pinned text and id, else with that text, else with an exact copy of it."""
+    rows = np.flatnonzero(np.isin(scan.text_of, _members(scan, log, [event])))
+    same_text = np.isin(scan.digests[rows], digests_of(event.payload["members"]))
+    same_id = to_numpy(pc.is_in(as_text(scan.ids.take(to_arrow(rows))), strings(event.payload["ids"])))
+    return int(rows[np.lexsort((scan.ranks[rows], ~same_id, ~same_text))[0]]) if len(rows) else None

@@ -121,7 +121,7 @@ class Result:
     @cached_property
     def pool(self) -> Pairs:
         """The candidates that no person chose: the scan's, then any that the keep rule needs."""
-        return _pool(self.scan, self.policy.keep, self.decisions.pinned)
+        return _pool(self.scan, self.policy.keep, self.decisions.pinned, tuple(self.decisions.taken_out.tolist()))
 
     @cached_property
     def candidates(self) -> Pairs:
@@ -153,7 +153,7 @@ class Result:
         final = self._written(self.policy_verdicts.copy(), self.decisions.overrides)
         if len(out := self.decisions.taken_out):
             final[(np.isin(self.candidates.a, out) | np.isin(self.candidates.b, out)) & (final == DUPLICATE)] = SIMILAR
-        return final
+        return self._written(final, self.decisions.rejoined)
 
     @cached_property
     def receipts(self) -> Receipts:
@@ -194,12 +194,12 @@ def _order(scan: Scan, rule: KeepRule, pinned: tuple[int, ...], held: tuple[int,
 
 
 @lru_cache(maxsize=3)
-def _pool(scan: Scan, rule: KeepRule, pinned: tuple[int, ...]) -> Pairs:
-    if not scan.texts.pivot.any() or (replace(rule, copies=1) == KeepRule() and not pinned):
+def _pool(scan: Scan, rule: KeepRule, pinned: tuple[int, ...], taken_out: tuple[int, ...]) -> Pairs:
+    if not scan.texts.pivot.any() or (replace(rule, copies=1) == KeepRule() and not pinned and not taken_out):
         return scan.pairs
     from reviewer.deciding.leaders import leader_pairs
 
-    return join([scan.pairs, leader_pairs(scan, _order(scan, rule, pinned, ()))])
+    return join([scan.pairs, leader_pairs(scan, _order(scan, rule, pinned, ()), np.array(taken_out))])
 
 
 @lru_cache(maxsize=2)

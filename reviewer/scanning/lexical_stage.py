@@ -46,15 +46,16 @@ def lexical_scan(corpus: Corpus, record: Record, progress: Progress) -> tuple[Sc
     documents, texts, keys, representatives = _documents(corpus, settings)
     profiles = _profiles(texts, settings, progress)
     lengths = np.diff(utf8_buffers(texts)[1])
-    pivot = np.zeros(len(texts), bool)
-    counts = {"without_tokens": int(np.count_nonzero(profiles.tokens == 0))}
     if record.engine_file:
-        from reviewer.scanning.engines import engine_pairs
+        from reviewer.scanning.engines import rescore
 
-        found = engine_pairs(record.engine_file, corpus.ids, to_numpy(documents["text_number"]), lengths, pivot, counts)
-        pairs = measure(texts, found, Channel.imported, settings)
+        progress("Rescoring the other engine's pairs", 0, 0)
+        text_of = to_numpy(documents["text_number"])
+        pairs, pivot, counts, note = rescore(record.engine_file, corpus, text_of, texts, settings)
+        record = replace(record, notes=[*record.notes, note])
     else:
-        pairs = _search(texts, profiles, lengths, settings, pivot, counts, progress)
+        pairs, pivot, counts = _search(texts, profiles, lengths, settings, progress)
+    counts["without_tokens"] = int(np.count_nonzero(profiles.tokens == 0))
     progress("Checking numbers and negations", 0, 0)
     table = Texts(keys, representatives, profiles.tokens, lengths, profiles.language, pivot)
     return Scan(documents, corpus.columns, table, guarded(texts, pairs), replace(record, counts=counts)), texts
@@ -98,22 +99,21 @@ def _search(
     profiles: _Profiles,
     lengths: np.ndarray,
     settings: ScanSettings,
-    pivot: np.ndarray,
-    counts: dict[str, int],
     progress: Progress,
-) -> Pairs:
-    """Verified candidates. Also fills in `pivot` and `counts`."""
+) -> tuple[Pairs, np.ndarray, dict[str, int]]:
+    """Verified candidates, which texts were pivots, and counts for the record."""
     progress("Comparing signatures", 0, 0)
     order = np.argsort(-lengths, kind="stable")  # The default keep order, so that pivots are the texts kept.
     sketches, banding = Sketches(profiles.keys, profiles.low_bytes), Banding.of(settings)
     rounds = [collide(sketches, order[profiles.tokens[order] > 0], banding)]
     truncated = rounds[0].truncated
-    counts |= {"truncated_buckets": rounds[0].truncated_buckets, "truncated_texts": len(truncated)}
+    counts = {"truncated_buckets": rounds[0].truncated_buckets, "truncated_texts": len(truncated)}
     if len(truncated):
         # A pivot that the guard tells apart from the rest removes none of them. So they meet once more,
         # each only with those that have its numbers and negations.
         sketches.keys[truncated] ^= guard_keys(texts.take(to_arrow(truncated)))[:, None]
         rounds.append(collide(sketches, truncated, banding))
+    pivot = np.zeros(len(texts), bool)
     pivot[np.concatenate([each.pivots for each in rounds])] = True
     found = {Channel.minhash: np.concatenate([pair_keys(each.a, each.b) for each in rounds])}
     if settings.passages:
@@ -127,4 +127,5 @@ def _search(
     holds = (pairs.jaccard >= settings.floor) * np.uint8(Channel.minhash)
     holds |= (pairs.containment >= CONTAINED) * np.uint8(Channel.passage)
     kept = ((pairs.channels & holds) > 0) | (pairs.jaccard >= settings.floor)
-    return pairs._replace(channels=np.where(pairs.channels & holds, pairs.channels & holds, pairs.channels)).take(kept)
+    channels = np.where(pairs.channels & holds, pairs.channels & holds, pairs.channels)
+    return pairs._replace(channels=channels).take(kept), pivot, counts

@@ -16,7 +16,7 @@ from reviewer.reading.corpus import read_corpus
 from reviewer.reading.frames import table_of_frame
 from reviewer.reading.options import ReadOptions
 from reviewer.scanning.lexical_stage import lexical_scan
-from reviewer.scanning.scan import Record, Scan
+from reviewer.scanning.scan import EngineFile, Record, Scan
 from reviewer.settings import ScanSettings
 from reviewer.store.log import now
 from reviewer.store.scan_files import DamagedScan
@@ -34,7 +34,7 @@ def scan_files(
     options: ReadOptions,
     settings: ScanSettings,
     progress: Progress = silent,
-    engine_file: str | Path | None = None,
+    engine_file: EngineFile | None = None,
 ) -> Scan:
     """Lexical results are published first, so they can be reviewed while the model runs, or if it fails."""
     with workspace.scanning.run(progress) as report:
@@ -52,7 +52,7 @@ def scan_files(
             "off" if settings.semantic == "off" else "pending",
             skipped=[asdict(row) for row in corpus.skipped],
             notes=corpus.notes,
-            engine_file=_absolute(engine_file) if engine_file else None,
+            engine_file=engine_file,
         )
         scan, texts = lexical_scan(corpus, record, report)
         report("Saving", 0, 0)
@@ -71,11 +71,12 @@ def scan_frame(
     options: ReadOptions,
     settings: ScanSettings,
     progress: Progress,
+    engine_file: EngineFile | None = None,
 ) -> Scan:
     """The frame is saved in the workspace as Parquet, so that exports have rows to copy."""
     path = workspace.inputs / f"frame-{uuid.uuid4().hex[:12]}.parquet"
     write_table(table_of_frame(frame), path)
-    scan = scan_files(workspace, [path], replace(options, format=None), settings, progress)
+    scan = scan_files(workspace, [path], replace(options, format=None), settings, progress, engine_file)
     for earlier in set(workspace.inputs.glob("frame-*.parquet")) - {path}:
         earlier.unlink()
     return scan
@@ -86,10 +87,10 @@ def start_scan(
     inputs: Sequence[str | Path],
     options: ReadOptions,
     settings: ScanSettings,
-    engine_file: str | Path | None = None,
+    engine_file: EngineFile | None = None,
 ) -> None:
     """Scan in another process, which goes on when this one ends. `workspace.scanning` watches and stops it."""
-    request = [list(map(str, inputs)), asdict(options), asdict(settings), engine_file and str(engine_file)]
+    request = [list(map(str, inputs)), asdict(options), asdict(settings), engine_file]
     workspace.scanning.start(__name__, [str(workspace.path), json.dumps(request)])
 
 
@@ -111,7 +112,8 @@ def _absolute(path: str | Path) -> str:
 
 def _serve_request(folder: str, request: str) -> None:
     inputs, options, settings, engine_file = json.loads(request)
-    scan_files(Workspace(folder), inputs, ReadOptions(**options), ScanSettings(**settings), silent, engine_file)
+    engine = EngineFile(*engine_file) if engine_file else None
+    scan_files(Workspace(folder), inputs, ReadOptions(**options), ScanSettings(**settings), silent, engine)
 
 
 if __name__ == "__main__":

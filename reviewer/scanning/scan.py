@@ -10,6 +10,7 @@ import pyarrow as pa
 import xxhash
 
 from reviewer.arrays import positions, to_arrow, to_numpy, whole
+from reviewer.errors import ReviewerError
 from reviewer.reading.options import ReadOptions, Source
 from reviewer.scanning.pairs import Channel, Pairs, guarded, measure, pair_ends, pair_keys
 from reviewer.settings import ScanSettings
@@ -30,6 +31,20 @@ class Texts(NamedTuple):
     """bool: members of an oversized bucket were compared with this text, and not with each other."""
 
 
+class EngineFile(NamedTuple):
+    """What another engine found, to be rescored instead of searching for candidates."""
+
+    kind: Literal["pairs", "clusters"]
+    path: str
+
+    @classmethod
+    def given(cls, pairs: str | Path | None, clusters: str | Path | None) -> "EngineFile | None":
+        if pairs and clusters:
+            raise ReviewerError("Give the other engine's pairs or its clusters, not both.")
+        path = pairs or clusters
+        return cls("pairs" if pairs else "clusters", str(Path(path).expanduser().absolute())) if path else None
+
+
 @dataclass(frozen=True)
 class Record:
     """How a scan was made, and what it could not see."""
@@ -46,8 +61,7 @@ class Record:
     counts: dict[str, int] = field(default_factory=dict)
     skipped: list[dict[str, Any]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    engine_file: str | None = None
-    """The pairs or clusters of another engine, if they were rescored instead of searching for candidates."""
+    engine_file: EngineFile | None = None
 
     @property
     def paths(self) -> list[Path]:
@@ -63,6 +77,7 @@ class Record:
             "options": ReadOptions(**stored["options"]),
             "asked": ReadOptions(**stored["asked"]),
             "sources": tuple(Source(**source) for source in stored["sources"]),
+            "engine_file": EngineFile(*stored["engine_file"]) if stored.get("engine_file") else None,
         }
         return cls(**stored | parts)
 

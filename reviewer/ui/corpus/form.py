@@ -5,16 +5,17 @@ from pathlib import Path
 from typing import get_args
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from reviewer.errors import ReviewerError
 from reviewer.reading.corpus import preview
 from reviewer.reading.options import ReadOptions
 from reviewer.scanning.ranks import as_text
 from reviewer.scanning.run import start_scan
-from reviewer.scanning.scan import Record
+from reviewer.scanning.scan import EngineFile, Record
 from reviewer.settings import MAX_PERMUTATIONS, ScanSettings, SemanticMode, Unit
 from reviewer.ui import session
-from reviewer.ui.files import choose_files, reading_options
+from reviewer.ui.files import choose_files, reading_options, uploaded
 from reviewer.ui.text import excerpt, notice
 
 _MODES = {
@@ -34,13 +35,16 @@ def scan_form(earlier: Record | None) -> None:
     layout = reading_options("corpus", asked)
     try:
         options = _columns(inputs, layout, asked)
-        settings = _settings(session.workspace().settings())
+        basic, more = st.container(), st.expander("More settings")
+        settings = _settings(session.workspace().settings(), basic, more)
+        with more:
+            engine_file = _engine_file(earlier.engine_file if earlier and earlier.inputs == inputs else None)
     except ReviewerError as error:
         notice(str(error), "error")
         return
     status = session.workspace().scanning.status()
     if st.button("Start the scan", type="primary", disabled=bool(status and status.active)):
-        start_scan(session.workspace(), inputs, options, settings)
+        start_scan(session.workspace(), inputs, options, settings, engine_file)
         st.session_state["scans started"] = st.session_state.get("scans started", 0) + 1
         st.rerun()
 
@@ -68,16 +72,36 @@ def _columns(inputs: list[str], layout: ReadOptions, asked: ReadOptions) -> Read
     )
 
 
-def _settings(before: ScanSettings) -> ScanSettings:
+def _engine_file(before: EngineFile | None) -> EngineFile | None:
+    sources = {"own": "This scan's own search", "pairs": "Another engine's pairs", "clusters": "Its clusters"}
+    kind = st.radio(
+        "Candidates come from",
+        list(sources),
+        list(sources).index(before.kind) if before else 0,
+        format_func=sources.__getitem__,
+        horizontal=True,
+        help="What datatrove, text-dedup or NeMo Curator found in these files is rescored, and nothing else is sought.",
+    )
+    if kind == "own":
+        return None
+    left, right = st.columns(2)
+    upload = left.file_uploader("Upload the other engine's file")
+    typed = right.text_input("Or give its path on the server", before.path if before else "", disabled=bool(upload))
+    if not (path := uploaded(upload) if upload else typed.strip()):
+        raise ReviewerError(f"Choose the file or folder with the other engine's {kind}.")
+    return EngineFile.given(path, None) if kind == "pairs" else EngineFile.given(None, path)
+
+
+def _settings(before: ScanSettings, basic: DeltaGenerator, more: DeltaGenerator) -> ScanSettings:
     modes, units = get_args(SemanticMode), get_args(Unit)
-    semantic = st.radio(
+    semantic = basic.radio(
         "Semantic stage",
         modes,
         modes.index(before.semantic),
         captions=[_MODES[mode] for mode in modes],
         horizontal=True,
     )
-    with st.expander("More settings"):
+    with more:
         shingles, hashing, model = st.columns(3)
         return ScanSettings(
             semantic=semantic,

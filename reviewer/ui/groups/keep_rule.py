@@ -1,0 +1,107 @@
+"""Choosing the keep rule, and seeing what it would change before it applies."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import streamlit as st
+
+from reviewer.deciding.policy import KeepBy, KeepRule
+from reviewer.errors import ReviewerError
+from reviewer.grouping.keep_change import STALE, KeepChange
+from reviewer.results.result import Result
+from reviewer.scanning.scan import Scan
+from reviewer.ui import session
+from reviewer.ui.groups.overview import values_of
+from reviewer.ui.text import excerpt, notice
+
+_BY: dict[KeepBy, str] = {
+    "longest": "The longest",
+    "shortest": "The shortest",
+    "highest": "The highest value, or latest date",
+    "lowest": "The lowest value, or earliest date",
+    "priority": "The first in a priority list",
+}
+_SHOWN = 1000
+
+
+def keep_rule(result: Result) -> None:
+    form, effect = st.columns([1, 2.4], gap="large")
+    with effect:
+        notice(result.policy.keep.describe(), "info", "In force:")
+    try:
+        with form:
+            fields = _fields(result.scan, result.policy.keep)
+        change = KeepChange.to(KeepRule(**fields), result)
+    except ReviewerError as error:
+        with effect:
+            notice(str(error), "warning")
+        return
+    with effect:
+        _effect(change)
+
+
+def _fields(scan: Scan, rule: KeepRule) -> dict[str, Any]:
+    names = [*scan.columns.column_names, *filter(None, [scan.record.options.id])]
+
+    def choose(label: str, name: str | None, placeholder: str) -> str | None:
+        return st.selectbox(label, [None, *names], names.index(name) + 1 if name in names else 0, _or(placeholder))
+
+    def values(label: str, name: str | None, chosen: Sequence[str]) -> tuple[str, ...]:
+        if not name:
+            return ()
+        options = list(dict.fromkeys([*chosen, *values_of(scan, name)]))
+        return tuple(st.multiselect(label, options, chosen, accept_new_options=True))
+
+    fits = rule.column is None or rule.column in names
+    by = st.radio("Of duplicates, keep", list(_BY), list(_BY).index(rule.by) * fits, _BY.__getitem__)
+    column = None if by in ("longest", "shortest") else choose("Column", rule.column, "choose one")
+    ordered = column if by == "priority" else None
+    priority = values("Values, the most wanted first", ordered, rule.priority * (column == rule.column))
+    copies = st.number_input("Copies to keep", 1, 2**31 - 1, rule.copies)
+    within = choose("Deduplicate within each", rule.within, "no column: across all rows")
+    protect = choose("Never remove rows whose", rule.protect_column, "no column: protect none")
+    protected = values("is one of", protect, rule.protect_values * (protect == rule.protect_column))
+    return {
+        "by": by,
+        "column": column,
+        "priority": priority,
+        "copies": copies,
+        "within": within,
+        "protect_column": protect,
+        "protect_values": protected,
+    }
+
+
+def _or(placeholder: str) -> Any:
+    return lambda name: placeholder if name is None else name
+
+
+def _effect(change: KeepChange) -> None:
+    summary, differs = change.summary(), change.after is not change.before
+    with st.container(horizontal=True, vertical_alignment="center"):
+        before = summary["removed_before"]
+        more = f"{(summary['removed'] or 0) - before:+,}" if differs and before is not None else None
+        st.metric("Rows removed", f"{summary['removed']:,}", more, delta_color="off")
+        if more:
+            st.metric("Newly removed", f"{summary['newly_removed']:,}")
+            st.metric("Newly kept", f"{summary['newly_kept']:,}")
+        st.button("Apply this rule", type="primary", disabled=not differs, on_click=change.apply, args=[session.who()])
+    if summary["certificate_goes_stale"]:
+        notice(f"{STALE} Choose the rule first and certify afterwards.", "warning")
+    if not differs:
+        st.caption("Change the rule to see which rows would go or stay. Nothing is stored until you apply it.")
+    elif len(change.rows):
+        st.dataframe(_changed_rows(change), hide_index=True)
+        st.caption(f"{min(len(change.rows), _SHOWN):,} of the {len(change.rows):,} rows whose fate changes.")
+
+
+def _changed_rows(change: KeepChange) -> list[dict[str, str]]:
+    scan, rule, rows = change.after.scan, change.after.policy.keep, change.rows[:_SHOWN]
+    named = [name for name in (rule.column, rule.within, rule.protect_column) if name in scan.columns.column_names]
+    return [
+        {"id": str(each["id"]), "becomes": each["becomes"]}
+        | {"in favour of": "" if each["kept_id"] is None else str(each["kept_id"])}
+        | {f"its {name}": excerpt(str(scan.columns[name][row]), 40) for name in named}
+        | {"text": excerpt(scan.originals[row].as_py())}
+        for row, each in zip(rows.tolist(), change.table(rows).to_pylist(), strict=True)
+    ]

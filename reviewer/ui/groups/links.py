@@ -1,0 +1,96 @@
+"""A group's links: chosen in its graph or along its walk, then compared, labelled or cut."""
+
+import numpy as np
+import streamlit as st
+
+from reviewer.deciding.verdicts import DUPLICATE
+from reviewer.grouping import actions
+from reviewer.grouping.group import Group
+from reviewer.scanning.pairs import pair_ends
+from reviewer.ui import charts, session
+from reviewer.ui.deck.cards import review_pair
+from reviewer.ui.groups.plots import graph_chart, heat_map
+from reviewer.ui.text import excerpt, notice
+
+
+def graph(group: Group) -> None:
+    pairs = group.result.candidates.take(group.drawn_pairs)
+    pairs = pairs.take(np.argsort(pairs.jaccard, kind="stable"))
+    keys = pairs.keys.tolist()
+    fingerprint, opened = st.session_state.get("opened link", (None, None))
+    if fingerprint != group.result.scan.fingerprint or opened not in keys:
+        opened = int(group.links.keys[group.weakest])
+    _open(group, opened)  # It then stays open when a label makes another link the weakest.
+    left, right = st.columns([1.3, 1])
+    with left:
+        chart = f"graph {hash((*keys, opened))}"
+        charts.show(
+            graph_chart(group, opened), key=chart, on_select=lambda: _clicked(group, chart), selection_mode="points"
+        )
+    with right:
+        charts.show(heat_map(group))
+    part = f"Only {len(group.drawn)} of {len(group.texts):,} texts are drawn, around the weakest link. "
+    st.caption(
+        part * (len(group.drawn) < len(group.texts)) + "Click the middle of a link to open it. "
+        f"Bridges, whose loss splits the group: {group.bridges.sum():,}. The heat map compares every two directly."
+    )
+    titles = {
+        key: f"{_names(group, key)} · Jaccard {jaccard:.3f} · {role}"
+        for key, jaccard, role in zip(keys, pairs.jaccard, group.roles(pairs.keys), strict=True)
+    }
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        box = f"link {hash((*titles.values(), opened))}"
+        st.selectbox(
+            "Link",
+            keys,
+            keys.index(opened),
+            titles.__getitem__,
+            key=box,
+            on_change=lambda: _open(group, st.session_state[box]),
+        )
+        _cut_button(group, opened)
+    review_pair(group.result, opened, "link deck")
+
+
+def walk(group: Group) -> None:
+    result, keys = group.result, group.steps
+    names = [excerpt(group.name(text), 40) for text in group.texts[group.walk[[0, -1]]]]
+    direct = group.ranking.end_jaccard[group.entry]
+    notice(f"From {names[0]} to {names[1]}, hops: {len(keys):,}. Compared directly, their Jaccard is {direct:.3f}.")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        step = st.pagination(len(keys), key=f"step {hash(keys.tobytes())}") if len(keys) > 1 else 1
+        ends = len(keys) > 1 and st.toggle("Compare the two ends")
+        key = int(keys[step - 1])
+        if not ends:
+            here, there = (excerpt(group.name(text), 40) for text in group.texts[group.walk[step - 1 : step + 1]])
+            jaccard, role = result.candidates.jaccard[result.index_of(keys)[step - 1]], group.roles(keys[[step - 1]])[0]
+            st.text(f"Step {step}: {here} → {there} · Jaccard {jaccard:.3f} · {role}", width="stretch")
+            _cut_button(group, key)
+    review_pair(result, group.ends_key if ends else key, "walk deck")
+
+
+def _cut_button(group: Group, key: int) -> None:
+    result = group.result
+    st.button(
+        "Cut this link",
+        key=f"cut {result.scan.fingerprint} {key}",
+        icon=":material/content_cut:",
+        on_click=actions.cut,
+        args=[result, key, session.who()],
+        disabled=bool(result.verdicts[result.index_of(np.array([key]))[0]] != DUPLICATE),
+        help="The two become similar: neither is removed for the other, and a split keeps them together.",
+    )
+
+
+def _names(group: Group, key: int) -> str:
+    return " – ".join(excerpt(group.name(end[0]), 40) for end in pair_ends(np.array([key])))
+
+
+def _open(group: Group, key: int) -> None:
+    st.session_state["opened link"] = group.result.scan.fingerprint, key
+
+
+def _clicked(group: Group, chart: str) -> None:
+    for point in st.session_state[chart].selection.points:
+        if "customdata" in point:
+            _open(group, int(point["customdata"][0]))

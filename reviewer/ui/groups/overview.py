@@ -1,0 +1,118 @@
+"""All groups: filters, the ranked table and the sizes. The address names the one that is open."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from reviewer.deciding.keep_order import codes, column
+from reviewer.grouping.group import group_with
+from reviewer.grouping.ranking import SHAPES, Ranking, ranking
+from reviewer.results.result import Result
+from reviewer.scanning.scan import Scan
+from reviewer.store.log import key_of
+from reviewer.ui import charts
+from reviewer.ui.groups.detail import group_panel
+from reviewer.ui.groups.history import latest_action
+from reviewer.ui.groups.plots import size_chart
+from reviewer.ui.tables import pick_row
+from reviewer.ui.text import excerpt
+
+MOST_VALUES = 1000
+
+_RANKS = {
+    "size": "Largest",
+    "hops": "Longest chain",
+    "end_jaccard": "Least alike at the ends",
+    "density": "Sparsest",
+    "removed": "Most rows removed",
+}
+_CHOSEN = "groups chosen"
+
+
+def browse_groups(result: Result) -> None:
+    _follow_address()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        follows = st.toggle(
+            "Follow similar verdicts too",
+            key="follows similar",
+            help="The guard often cuts a chain of versions where a number changes. This shows it whole, "
+            "and removes nothing more.",
+        )
+        found = ranking(result, follows)
+        by = st.selectbox("Rank", list(_RANKS), format_func=_RANKS.__getitem__, width=210)
+        chosen = found.ranked(by, _filters(found))
+    if len(chosen):
+        _table_and_sizes(found, chosen)
+    elif len(found.roots):
+        st.info("No group matches. Clear a filter or the search.")
+    else:
+        st.info("No documents are connected." + " Follow similar verdicts to see the near misses." * (not follows))
+    key = st.session_state.get(_CHOSEN)
+    st.session_state["address"] = address = {"group": key or "", "links": "similar" * follows}
+    st.query_params.from_dict({name: value for name, value in address.items() if value})
+    with st.container():
+        latest_action(result)
+    if key and (group := group_with(found, key)):
+        group_panel(group, key)
+    elif key:
+        st.info("The document that was open is in no group now.")
+
+
+@lru_cache(maxsize=8)
+def values_of(scan: Scan, name: str) -> list[str]:
+    return codes(column(scan, name))[1][:MOST_VALUES]
+
+
+def _follow_address() -> None:
+    """An address other than the one last written here is a link that was followed."""
+    address = {name: st.query_params.get(name, "") for name in ("group", "links")}
+    if address["group"] and address != st.session_state.get("address"):
+        st.session_state[_CHOSEN], st.session_state["address"] = address["group"], address
+    st.session_state.setdefault("follows similar", st.session_state.get("address", address)["links"] == "similar")
+
+
+def _filters(found: Ranking) -> np.ndarray:
+    scan, among = found.result.scan, np.ones(len(found.roots), bool)
+    if shape := st.selectbox("Shape", SHAPES, None, placeholder="any", width=140):
+        among &= found.shape == SHAPES.index(shape)
+    if names := scan.columns.column_names:
+        usual = next((names.index(name) for name in ("source", "file") if name in names), 0)
+        name = st.selectbox("With a member whose", names, usual, width=160)
+        options = values_of(scan, name)
+        if values := st.multiselect("is one of", options, placeholder="any", accept_new_options=True, width=210):
+            among &= found.with_value(name, values)
+    if words := st.text_input("Search ids and texts", icon=":material/search:").strip():
+        among &= found.with_words(words)
+    return among
+
+
+def _table_and_sizes(found: Ranking, chosen: np.ndarray) -> None:
+    scan = found.result.scan
+
+    def rows(page: Sequence[int]) -> list[dict[str, Any]]:
+        return [
+            {
+                "kept": str(row["kept_id"]),
+                "shape": row["shape"] + ", confirmed" * row["confirmed"],
+                "size": row["size"],
+                "removed": row["removed"],
+                "hops": row["hops"],
+                "end to end": round(row["end_jaccard"], 2),
+                "density": round(row["density"], 2),
+                "text": excerpt(scan.originals[int(found.first_rows[entry])].as_py(), 80),
+            }
+            for entry, row in zip(page, found.table(np.asarray(page)).to_pylist(), strict=True)
+        ]
+
+    table, sizes = st.columns([2.6, 1])
+    with table:
+        pick_row(chosen, rows, "groups", lambda entry: key_of(scan.digests[found.first_rows[entry]]))  # type: ignore[arg-type]
+        st.caption(
+            f"{len(chosen):,} of {len(found.roots):,} groups, with {found.size[chosen].sum():,} documents, of which "
+            f"{found.removed[chosen].sum():,} are removed. End to end is the Jaccard of the two farthest members."
+        )
+    with sizes:
+        charts.show(size_chart(found))
