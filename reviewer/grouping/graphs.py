@@ -105,7 +105,8 @@ def _sweep(
     while at < size:
         node = queue[at]
         at += 1
-        if (own := hops[node] + spent[node] / (1 + spent[node])) > reach:
+        own = hops[node] + spent[node] / (1 + spent[node])
+        if own > reach:
             far, reach = node, own
         for link in links[bounds[node] : bounds[node + 1]]:
             other = sums[link] - node
