@@ -60,7 +60,9 @@ class Group:
         return positions(self.texts, texts)
 
     def name(self, text: int) -> str:
-        return str(self.result.scan.ids[int(self.faces[np.searchsorted(self.texts, text)])])
+        """The id that stands for a text, in the group or not."""
+        scan, (node,) = self.result.scan, self.nodes(np.array([text]))
+        return str(scan.ids[int(self.faces[node] if node >= 0 else scan.texts.representative[text])])
 
     @cached_property
     def bridges(self) -> np.ndarray:
@@ -161,7 +163,7 @@ class Group:
         )
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=2)
 def group_with(ranking: Ranking, key: str) -> Group | None:
     """The group of the text that a key names, as in the log and in links. None if it is alone, or not in the scan."""
     try:

@@ -22,7 +22,8 @@ from reviewer.scanning.scan import Scan
 
 SHAPES = ("copies", "close", "chain", "template")
 COPIES, CLOSE, CHAIN, TEMPLATE = range(4)
-TEMPLATE_TEXTS = 5
+TEMPLATE_TEXTS = 8
+"""Fewer texts that differ in one place are as likely to be reposts or versions."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,9 +96,11 @@ class Ranking:
     def shape(self) -> np.ndarray:
         """Codes of `SHAPES`. Differences add up along a chain, but a template's members are all about as far apart."""
         links = self._count(self.link_group).clip(1)
-        usual = self._count(self.link_group, self.links.jaccard) / links
-        both_differ = self._count(self.link_group, self.links.containment < 1) / links
-        level = 1 - self.end_jaccard <= 2 * (1 - usual)
+        apart = 1 - self.links.jaccard
+        usual, squared, both_differ = (
+            self._count(self.link_group, each) / links for each in (apart, apart**2, self.links.containment < 1)
+        )
+        level = squared - usual**2 <= (usual / 3) ** 2
         near = (self.hops <= 2) | self.pivoted
         template = (self.texts >= TEMPLATE_TEXTS) & near & level & (both_differ >= 0.8) & (self.end_jaccard >= 0.3)
         return np.select([self.texts == 1, template, self.hops > 1 + self.pivoted], [COPIES, TEMPLATE, CHAIN], CLOSE)

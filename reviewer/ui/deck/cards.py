@@ -25,10 +25,10 @@ _QUEUE_CHARACTERS = 4_000_000  # Of text diffed for one refill, so that a queue 
 _FACTS = 6
 
 
-def pair_cards(result: Result, keys: Sequence[int]) -> list[Card]:
+def pair_cards(result: Result, keys: Sequence[int], swapped: bool = False) -> list[Card]:
     """For as many of the pair keys as can be prepared quickly."""
     cards, spent, packed = [], 0, np.array(keys, np.int64)
-    for key, a, b, at in zip(keys, *pair_ends(packed), result.index_of(packed), strict=True):
+    for key, a, b, at in zip(keys, *pair_ends(packed)[:: -1 if swapped else 1], result.index_of(packed), strict=True):
         texts = result.scan.original(a), result.scan.original(b)
         heads = [head(result.scan, int(result.scan.texts.representative[text])) for text in (a, b)]
         cards.append(text_card(*texts, heads) | {"pair": str(key), "scores": _scores(result, key, at)})
@@ -38,9 +38,9 @@ def pair_cards(result: Result, keys: Sequence[int]) -> list[Card]:
     return cards
 
 
-def review_pair(result: Result, key: int, widget: str, settles: bool = False) -> None:
+def review_pair(result: Result, key: int, widget: str, settles: bool = False, swapped: bool = False) -> None:
     """One pair of the scan, with its label if it has one, to be labelled or changed."""
-    _review(pair_cards(result, [key])[0], result.decisions.labelled.get(key), widget, settles)
+    _review(pair_cards(result, [key], swapped)[0], result.decisions.labelled.get(key), widget, settles)
 
 
 def review_labelled(result: Result | None, pair: Labelled, widget: str, settles: bool = False) -> None:

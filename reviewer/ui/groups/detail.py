@@ -44,23 +44,23 @@ def _heading(group: Group, key: str) -> None:
     )
     with st.container(horizontal=True, vertical_alignment="center"):
         st.html(f'<b style="font-size: 1.2rem">Group of {escape(name)}</b><br>{facts}', width="stretch")
-        act = {"args": [group, session.who()]}
-        _button("Keep all", key, actions.keep_all, "None of these is removed.", not found.removed[entry], **act)
+        act = group, session.who()
+        _button("Keep all", key, actions.keep_all, "None of these is removed.", not found.removed[entry], *act)
         _button(
             "Confirmed" if found.confirmed[entry] else "Confirm",
             key,
             actions.confirm,
             "Marks it as reviewed. Its removals then hold under any threshold.",
             found.confirmed[entry],
-            **act,
+            *act,
         )
         with st.popover("Share", icon=":material/link:"):
             st.code(f"{st.context.url}?group={key}" + "&links=similar" * found.follows_similar, language=None)
 
 
-def _button(label: str, subject: object, action: Any, meaning: str, done: Any, **how: Any) -> None:
+def _button(label: str, subject: object, action: Any, meaning: str, done: Any, *args: Any) -> None:
     """The key names the subject, so that a late click can't land on whatever is shown next."""
-    st.button(label, key=f"{label} {subject}", on_click=action, help=meaning, disabled=bool(done), **how)
+    st.button(label, key=f"{label} {subject}", on_click=action, help=meaning, args=args, disabled=bool(done))
 
 
 def _cautions(group: Group) -> None:
@@ -100,16 +100,25 @@ def _members(group: Group) -> None:
 
 
 def _member(group: Group, row: int, key: str) -> None:
-    result, act = group.result, {"args": [group.result, row, session.who()]}
+    result, who = group.result, session.who()
     with st.container(horizontal=True, vertical_alignment="center"):
         st.text(excerpt(str(result.scan.ids[row])), width="stretch")
         meaning = "It stays, and its duplicates go in its favour."
-        _button("Pin to keep", (row, key), actions.pin, meaning, row in result.decisions.pinned, **act)
+        _button("Pin to keep", (row, key), actions.pin, meaning, row in result.decisions.pinned, result, row, who)
         meaning = "It duplicates no other text any more. Its exact copies go with it."
         done = not group.links.size or result.scan.text_of[row] in result.decisions.taken_out
-        _button("Take out", (row, key), actions.take_out, meaning, done, **act)
+        _button("Take out", (row, key), _take_out, meaning, done, group, row, who)
     text = result.scan.originals[row].as_py()
     _text_box(escape(text[:SHOWN_CHARACTERS]) + "…" * (len(text) > SHOWN_CHARACTERS))
+
+
+def _take_out(group: Group, row: int, who: str) -> None:
+    """The rest of the group stays open, even if it was opened by this member's name."""
+    actions.take_out(group.result, row, who)
+    scan = group.result.scan
+    st.session_state["groups chosen"] = key_of(
+        scan.digests[group.rows[scan.text_of[group.rows] != scan.text_of[row]][0]]
+    )
 
 
 def _shared_text(group: Group) -> None:

@@ -6,6 +6,7 @@ import streamlit as st
 from reviewer.deciding.verdicts import DUPLICATE
 from reviewer.grouping import actions
 from reviewer.grouping.group import Group
+from reviewer.results.result import Result
 from reviewer.scanning.pairs import pair_ends
 from reviewer.ui import charts, session
 from reviewer.ui.deck.cards import review_pair
@@ -14,13 +15,11 @@ from reviewer.ui.text import excerpt, notice
 
 
 def graph(group: Group) -> None:
-    pairs = group.result.candidates.take(group.drawn_pairs)
+    opened = opened_link(group.result) or int(group.links.keys[group.weakest])
+    _open(group, opened)  # It then stays on screen when a label or a cut takes it out of the group.
+    pairs = group.result.candidates.take(np.union1d(group.drawn_pairs, group.result.index_of(np.array([opened]))))
     pairs = pairs.take(np.argsort(pairs.jaccard, kind="stable"))
     keys = pairs.keys.tolist()
-    fingerprint, opened = st.session_state.get("opened link", (None, None))
-    if fingerprint != group.result.scan.fingerprint or opened not in keys:
-        opened = int(group.links.keys[group.weakest])
-    _open(group, opened)  # It then stays open when a label makes another link the weakest.
     left, right = st.columns([1.3, 1])
     with left:
         chart = f"graph {hash((*keys, opened))}"
@@ -58,7 +57,7 @@ def walk(group: Group) -> None:
     direct = group.ranking.end_jaccard[group.entry]
     notice(f"From {names[0]} to {names[1]}, hops: {len(keys):,}. Compared directly, their Jaccard is {direct:.3f}.")
     with st.container(horizontal=True, vertical_alignment="center"):
-        step = st.pagination(len(keys), key=f"step {hash(keys.tobytes())}") if len(keys) > 1 else 1
+        step = st.pagination(len(keys), key=f"step {hash(keys.tobytes())}", width=330) if len(keys) > 1 else 1
         ends = len(keys) > 1 and st.toggle("Compare the two ends")
         key = int(keys[step - 1])
         if not ends:
@@ -66,7 +65,19 @@ def walk(group: Group) -> None:
             jaccard, role = result.candidates.jaccard[result.index_of(keys)[step - 1]], group.roles(keys[[step - 1]])[0]
             st.text(f"Step {step}: {here} → {there} · Jaccard {jaccard:.3f} · {role}", width="stretch")
             _cut_button(group, key)
-    review_pair(result, group.ends_key if ends else key, "walk deck")
+    _open(group, key)
+    first, second = group.walk[[0, -1] if ends else [step - 1, step]]
+    review_pair(result, group.ends_key if ends else key, "walk deck", swapped=bool(first > second))
+
+
+def opened_link(result: Result) -> int | None:
+    """The key of the link last opened in the open group."""
+    place, key = st.session_state.get("opened link", (None, None))
+    return key if place == _place(result) and result.index_of(np.array([key]))[0] >= 0 else None
+
+
+def _place(result: Result) -> tuple[object, ...]:
+    return result.scan.fingerprint, st.session_state.get("address")
 
 
 def _cut_button(group: Group, key: int) -> None:
@@ -87,7 +98,7 @@ def _names(group: Group, key: int) -> str:
 
 
 def _open(group: Group, key: int) -> None:
-    st.session_state["opened link"] = group.result.scan.fingerprint, key
+    st.session_state["opened link"] = _place(group.result), key
 
 
 def _clicked(group: Group, chart: str) -> None:

@@ -14,8 +14,10 @@ from reviewer.results.result import Result
 from reviewer.scanning.scan import Scan
 from reviewer.store.log import key_of
 from reviewer.ui import charts
+from reviewer.ui.deck.cards import review_pair
 from reviewer.ui.groups.detail import group_panel
 from reviewer.ui.groups.history import latest_action
+from reviewer.ui.groups.links import opened_link
 from reviewer.ui.groups.plots import size_chart
 from reviewer.ui.tables import pick_row
 from reviewer.ui.text import excerpt
@@ -59,9 +61,11 @@ def browse_groups(result: Result) -> None:
         group_panel(group, key)
     elif key:
         st.info("The document that was open is in no group now.")
+        if link := opened_link(result):
+            review_pair(result, link, "link deck")
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=3)
 def values_of(scan: Scan, name: str) -> list[str]:
     return codes(column(scan, name))[1][:MOST_VALUES]
 
@@ -79,10 +83,11 @@ def _filters(found: Ranking) -> np.ndarray:
     if shape := st.selectbox("Shape", SHAPES, None, placeholder="any", width=140):
         among &= found.shape == SHAPES.index(shape)
     if names := scan.columns.column_names:
-        usual = next((names.index(name) for name in ("source", "file") if name in names), 0)
-        name = st.selectbox("With a member whose", names, usual, width=160)
-        options = values_of(scan, name)
-        if values := st.multiselect("is one of", options, placeholder="any", accept_new_options=True, width=210):
+        usual = next((names.index(name) for name in ("source", "file") if name in names), None)
+        name = st.selectbox("With a member whose", names, usual, placeholder="column", width=160)
+        options = values_of(scan, name) if name else []
+        values = st.multiselect("is one of", options, placeholder="any", accept_new_options=True, width=210)
+        if name and values:
             among &= found.with_value(name, values)
     if words := st.text_input("Search ids and texts", icon=":material/search:").strip():
         among &= found.with_words(words)
