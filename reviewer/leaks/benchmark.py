@@ -52,6 +52,11 @@ def read_benchmarks(inputs: Sequence[str | Path], asked: ItemColumns) -> Benchma
     return Benchmarks(_with_unique_ids(files), columns)
 
 
+def column_names(inputs: Sequence[str | Path]) -> list[str]:
+    """Those of the first file."""
+    return _table(open_sources(inputs, ReadOptions())[0][0]).column_names
+
+
 def _names(inputs: Sequence[str | Path]) -> list[str]:
     """The file's name, or as much of its path as tells it from the others: many are called `test.jsonl`."""
     paths = [Path(each).absolute() for each in inputs]

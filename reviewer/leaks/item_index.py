@@ -80,7 +80,8 @@ def item_index(items: Sequence[Item]) -> ItemIndex:
     path = _paths(own_words, sums(WORDS[tokens.kinds], bounds))
     weights = np.where(np.repeat(path == SHORT, np.diff(bounds)), WORDS[tokens.kinds], weights)
     findable = sizes[part_of] >= SHINGLE
-    postings = _postings(values[findable], entry_of[findable], rarity[findable], path)
+    asked = np.bincount(entry_of[(part_of == first_part[entry_of]) & (rarity > 0)], minlength=len(parts))
+    postings = _postings(values[findable], entry_of[findable], rarity[findable], path, asked)
     path[postings.needed == 0] = UNSCANNED
     part_bounds = np.repeat(tokens.offsets[:-1], sizes), np.repeat(tokens.offsets[1:], sizes)
     return ItemIndex(Entries(tokens.hashes, weights, *part_bounds, bounds, path), postings, _answers(items), own_words)
@@ -126,8 +127,13 @@ def _paths(own_words: np.ndarray, words: np.ndarray) -> np.ndarray:
     return np.append(questions[:items], explanations[items:]).astype(np.uint8)
 
 
-def _postings(values: np.ndarray, entry_of: np.ndarray, rarity: np.ndarray, path: np.ndarray) -> Postings:
-    """An ordinary entry is found by a few of its own shingles, and a short one by all of its rarest."""
+def _postings(
+    values: np.ndarray, entry_of: np.ndarray, rarity: np.ndarray, path: np.ndarray, asked: np.ndarray
+) -> Postings:
+    """An ordinary entry is found by a fifth of its own shingles, and a short one by all of its rarest.
+
+    `asked` counts the own shingles of each entry's first part, since a question may come without its choices.
+    """
     order = np.lexsort((values, -rarity, entry_of))
     values, entry_of, rarity = values[order], entry_of[order], rarity[order]
     new = np.append(True, (values[1:] != values[:-1]) | (entry_of[1:] != entry_of[:-1]))[: len(values)]
@@ -135,7 +141,8 @@ def _postings(values: np.ndarray, entry_of: np.ndarray, rarity: np.ndarray, path
     rank = np.arange(len(values)) - np.searchsorted(entry_of, entry_of)
     used = np.where(path[entry_of] == SHORT, rank < _ANCHORS, (path[entry_of] == ORDINARY) & (rarity > 0))
     counts = np.bincount(entry_of[used], minlength=len(path))
-    needed = np.where(path == SHORT, counts, np.minimum(np.clip(counts // 8, 3, 6), (counts + 1) // 2))
+    enough = np.clip(np.minimum(counts // 5, np.maximum(asked // 3, 5)), 3, 12)
+    needed = np.where(path == SHORT, counts, np.minimum(enough, (counts + 1) // 2))
     return Postings(passage_index(values[used], entry_of[used]), needed)
 
 

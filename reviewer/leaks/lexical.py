@@ -10,6 +10,8 @@ from reviewer.leaks.matches import NO_MATCHES, PARTIAL, VERBATIM, WITH_ANSWER, M
 from reviewer.leaks.units import closing
 from reviewer.lexical.passage_index import find, may_hold
 from reviewer.lexical.shingles import shingles
+from reviewer.text.characters import characters, decode
+from reviewer.text.characters import entry as table_row
 from reviewer.text.digests import digests
 from reviewer.text.match import match_text
 from reviewer.text.tokens import hashes_of, tokenise
@@ -31,7 +33,8 @@ _SCALE = 10_000
 
 def lexical_matches(index: ItemIndex, texts: pa.Array) -> Matches:
     """A pure function of its arguments. Rows count from the first of `texts`."""
-    tokens = tokenise(match_text(texts))
+    # The tokeniser folds all that match text does, except for NFC.
+    tokens = tokenise(match_text(texts) if _nfc_may_matter(*utf8_buffers(texts), characters().unstable) else texts)
     regions = _nominate(index.postings, index.entries, *shingles(tokens, SHINGLE))
     marks = hashes_of(_CUES), hashes_of(list("abcdefghij"))
     found = _examine(index.entries, index.answers, regions, tokens.hashes, tokens.offsets, *marks)
@@ -68,6 +71,24 @@ def _with_explanations(matches: Matches, first: np.ndarray, last: np.ndarray, ow
     score = highest(np.where(explains, alone, matches.score)).round(4)
     merged = matches._replace(item=item).take(order[heads])
     return merged._replace(end=highest(matches.end), score=score, kind=kind.astype(np.uint8)).take(score >= FLOOR)
+
+
+@kernel
+def _nfc_may_matter(data: np.ndarray, offsets: np.ndarray, unstable: np.ndarray) -> bool:
+    for start in range(offsets[0], offsets[-1], 64):
+        block, suspects = data[start : min(start + 64, offsets[-1])], 0
+        for i in range(len(block)):
+            suspects += _is_suspect(block[i])
+        for i in range(len(block) if suspects else 0):
+            if _is_suspect(block[i]) and unstable[table_row(decode(data, start + i)[0])]:
+                return True
+    return False
+
+
+@inlined
+def _is_suspect(byte: int) -> bool:
+    """NFC changes nothing below U+0300, nor from U+4000 to U+9FFF, where most Han characters are."""
+    return (byte >= 0xCC) & ((byte < 0xE4) | (byte > 0xE9))
 
 
 @kernel

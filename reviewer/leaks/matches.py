@@ -7,6 +7,7 @@ import numpy as np
 
 KINDS = ("verbatim", "with_answer", "partial", "paraphrase", "translation")
 VERBATIM, WITH_ANSWER, PARTIAL, PARAPHRASE, TRANSLATION = range(5)
+ITEM_BITS = 24
 
 
 class Matches(NamedTuple):
@@ -57,7 +58,7 @@ def ranks(matches: Matches, groups: np.ndarray) -> np.ndarray:
 
 def pair_keys(matches: Matches) -> np.ndarray:
     """One number for each pair of a document and an item."""
-    return matches.row << 24 | matches.item
+    return matches.row << ITEM_BITS | matches.item
 
 
 def best_of_items(matches: Matches, count: int) -> Matches:

@@ -161,8 +161,7 @@ def search_shard(
         return lexical, NO_MATCHES
     from reviewer.leaks.semantic import window_matches
 
-    windows = window_matches(model, texts, progress)
-    return lexical, windows.take(~np.isin(pair_keys(windows), pair_keys(lexical.take(lexical.score >= _PLAINLY_THERE))))
+    return lexical, window_matches(model, texts, lexical.take(lexical.score >= _PLAINLY_THERE), progress)
 
 
 def _load_model(

@@ -23,11 +23,12 @@ from reviewer.leaks.matches import (
     best_of_pairs,
     joined,
     new_matches,
+    pair_keys,
     ranks,
 )
-from reviewer.leaks.units import cut_units
+from reviewer.leaks.units import Units, cut_units
 from reviewer.leaks.views import Views, piece_counts
-from reviewer.leaks.windows import FIT, LONGEST_VIEW, best_windows
+from reviewer.leaks.windows import FIT, LONGEST_VIEW, Targets, best_windows
 from reviewer.progress import Progress, silent
 from reviewer.semantic.encoder import Encoder
 from reviewer.semantic.vectors import embed
@@ -39,6 +40,7 @@ WINDOWS = 16
 FLOOR = 0.3
 """The lowest margin that is kept. An item's next window is read only after one that reaches it, or nearly ties."""
 
+_BLOCK, _OVERLAP = 32_768, 512  # Units. A book's vectors would not fit in memory at once.
 _NOMINATION_FLOOR = 0.35
 _RIVALS, _TIE = 4, 0.08
 _DOUBTFUL = (0.35, 0.85)
@@ -53,25 +55,25 @@ class Model(NamedTuple):
     cache: Path | None
 
 
-def window_matches(model: Model, texts: pa.Array, progress: Progress = silent) -> Matches:
-    """Each item's best windows, scored by their summed vectors. A pure function of its arguments."""
-    units, views = cut_units(texts), model.views
-    everything = np.arange(len(units.words))
-    distinct = pc.dictionary_encode(units.texts(texts, everything, everything))
+def window_matches(model: Model, texts: pa.Array, known: Matches, progress: Progress = silent) -> Matches:
+    """Each item's best windows, except where it is `known` to be. A pure function of its arguments."""
+    units, views, keys, parts = cut_units(texts), model.views, digests(texts), []
+    targets = Targets(views.vectors if model.full else views.rough, views.words, views.item, np.sort(pair_keys(known)))
+    for start in range(0, len(units.words), _BLOCK - _OVERLAP):
+        block = Units(*(column[start : start + _BLOCK] for column in units))
+        found = best_windows(block, _unit_vectors(model, texts, block, progress), targets, _NOMINATION_FLOOR, WINDOWS)
+        rows, span = block.document[found.first], np.array([block.start[found.first], block.end[found.last]])
+        kinds = np.full(len(rows), PARAPHRASE)
+        parts.append(new_matches(views.item[found.view], rows, span, found.cosine, kinds, keys[rows]))
+    return best_of_items(best_of_pairs(joined(parts)), WINDOWS)
+
+
+def _unit_vectors(model: Model, texts: pa.Array, units: Units, progress: Progress) -> np.ndarray:
+    distinct, table = pc.dictionary_encode(units.texts(texts)), model.views.table
     which = to_numpy(distinct.indices)
     if model.full:
-        vectors = embed(distinct.dictionary, model.encoder, model.cache, progress)[which] * units.words[:, None]
-    else:
-        vectors = views.table.vectors(piece_counts(distinct.dictionary, model.encoder, len(views.table.rows)))[which]
-    found = best_windows(
-        units, vectors, views.vectors if model.full else views.rough, views.words, _NOMINATION_FLOOR, 2 * WINDOWS
-    )
-    rows, span = units.document[found.first], np.array([units.start[found.first], units.end[found.last]])
-    kinds = np.full(len(rows), PARAPHRASE)
-    return best_of_items(
-        best_of_pairs(new_matches(views.item[found.view], rows, span, found.cosine, kinds, digests(texts)[rows])),
-        2 * WINDOWS,
-    )
+        return embed(distinct.dictionary, model.encoder, model.cache, progress)[which] * units.words[:, None]
+    return table.vectors(piece_counts(distinct.dictionary, model.encoder, len(table.rows)))[which]
 
 
 class Reader:

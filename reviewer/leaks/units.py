@@ -24,11 +24,10 @@ class Units(NamedTuple):
     """Bytes within the document."""
     words: np.ndarray
 
-    def texts(self, documents: pa.Array, first: np.ndarray, last: np.ndarray) -> pa.Array:
-        """The text of each run of units, with both ends included."""
+    def texts(self, documents: pa.Array) -> pa.Array:
         data, offsets = utf8_buffers(documents)
-        base = offsets[self.document[first]]
-        return byte_ranges(data, base + self.start[first], base + self.end[last])
+        base = offsets[self.document]
+        return byte_ranges(data, base + self.start, base + self.end)
 
 
 def cut_units(texts: pa.Array) -> Units:

@@ -1,6 +1,7 @@
 """The benchmark as vectors. A view is a text that a paraphrase may stand for: an item, or its question alone."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -59,7 +60,7 @@ class Views(NamedTuple):
             step = slice(start, start + 512)
             cosines = np.where(items[step, None] == self.item, 0, vectors[step] @ self.vectors.T)
             out[step] = np.partition(cosines, -count, axis=1)[:, -count:].mean(axis=1)
-        return np.clip(out, np.interp(np.log10(len(self.item)), [1.5, 3], [0.6, 0.45]), _HIGHEST_BACKGROUND)
+        return np.clip(out, np.interp(np.log10(len(self.item)), [2, 3], [0.6, 0.45]), _HIGHEST_BACKGROUND)
 
 
 def item_views(
@@ -72,7 +73,7 @@ def item_views(
     words = word_counts(tokenise(texts))
     order = np.argsort(words, kind="stable")
     texts = texts.take(to_arrow(order))
-    rows = unit_length(encoder.token_table())
+    rows = _unit_rows(encoder)
     counts = piece_counts(texts, encoder, len(rows))
     table = _token_table(rows, counts)
     counts.data = 1 + np.log(counts.data)
@@ -82,6 +83,11 @@ def item_views(
 
 def piece_counts(texts: pa.Array, encoder: Encoder, vocabulary: int) -> sparse.csr_array:
     return token_counts(encoder.token_ids(pc.utf8_lower(texts).to_pylist()), vocabulary)
+
+
+@lru_cache(maxsize=1)
+def _unit_rows(encoder: Encoder) -> np.ndarray:
+    return unit_length(encoder.token_table())
 
 
 def _texts(items: Sequence[Item], index: ItemIndex) -> tuple[np.ndarray, pa.Array]:

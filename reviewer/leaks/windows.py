@@ -8,7 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
+from reviewer.leaks.matches import ITEM_BITS
 from reviewer.leaks.units import Units
+from reviewer.threads import inlined
 
 LONGEST_VIEW = 200
 """Words. A longer view is compared with windows as if it had this many."""
@@ -20,6 +22,17 @@ _SHORTER, _LONGER = 0.5, 2.0
 _CELLS = 4_000_000  # Units times views in one matrix product.
 
 
+class Targets(NamedTuple):
+    """The views, in order of length."""
+
+    vectors: np.ndarray
+    """Of unit length."""
+    words: np.ndarray
+    item: np.ndarray
+    known: np.ndarray
+    """Sorted `pair_keys` that need no window, so that an item's copies don't crowd out its paraphrases."""
+
+
 class Windows(NamedTuple):
     view: np.ndarray
     first: np.ndarray
@@ -28,14 +41,10 @@ class Windows(NamedTuple):
     cosine: np.ndarray
 
 
-def best_windows(
-    units: Units, vectors: np.ndarray, views: np.ndarray, view_words: np.ndarray, floor: float, count: int
-) -> Windows:
-    """For each view, the best window of each document, for at least the best `count` documents above `floor`.
-
-    `view_words` ascends, and `views` are of unit length.
-    """
-    lengths, step = np.minimum(view_words, LONGEST_VIEW), min(max(_CELLS // len(views), 512), 1 << 16)
+def best_windows(units: Units, vectors: np.ndarray, targets: Targets, floor: float, count: int) -> Windows:
+    """For each view, the best window of each document, for at least the best `count` documents above `floor`."""
+    views = targets.vectors
+    lengths, step = np.minimum(targets.words, LONGEST_VIEW), min(max(_CELLS // len(views), 512), 1 << 16)
     ahead = np.cumsum(units.words, dtype=np.float64)
     leaders = np.full((len(views), count), floor, np.float32)
     parts = [np.empty((0, 4))]
@@ -43,7 +52,7 @@ def best_windows(
         starts = min(step, len(vectors) - start)
         rows = slice(start, np.searchsorted(ahead, ahead[start + starts - 1] + _LONGER * lengths[-1]) + 1)
         dots = vectors[rows] @ views.T
-        found = _align(units.document[rows], units.words[rows], vectors[rows], dots, starts, lengths, leaders)
+        found = _align(units.document[rows], units.words[rows], vectors[rows], dots, starts, lengths, leaders, targets)
         parts.append(found + np.array([0, start, start, 0]))
     view, first, last, cosine = np.concatenate(parts).T
     return Windows(view.astype(np.int64), first.astype(np.int64), last.astype(np.int64), cosine)
@@ -58,6 +67,7 @@ def _align(
     starts: int,
     lengths: np.ndarray,
     leaders: np.ndarray,
+    targets: Targets,
 ) -> np.ndarray:
     """float64[found, 4], as in `Windows`. `leaders` holds each view's best cosines so far, lowest first."""
     out, fits = [0.0][:0], (lengths**-FIT).astype(np.float32)
@@ -75,30 +85,37 @@ def _align(
                 total[i] += vectors[last, i]
                 square += total[i] * total[i]
             _add(summed[low:], dots[last, low:])
-            window = np.int32(first << 12 | last - first)
+            window = first << 12 | last - first
             step = slice(low, high)
             _keep_better(best[step], where[step], summed[step], fits[step], size**FIT, 1 / np.sqrt(square), window)
         if first + 1 == starts or document[first + 1] != document[first]:
             for view in np.flatnonzero(where >= 0):
-                opening = where[view] >> 12
-                out.extend([float(view), opening, opening + (where[view] & 4095), np.float64(best[view])])
-                leaders[view, 0] = max(leaders[view, 0], best[view])
-                leaders[view].sort()
+                if not _holds(targets.known, document[first] << ITEM_BITS | targets.item[view]):
+                    opening = where[view] >> 12
+                    out.extend([float(view), opening, opening + (where[view] & 4095), np.float64(best[view])])
+                    leaders[view, 0] = max(leaders[view, 0], best[view])
+                    leaders[view].sort()
                 best[view], where[view] = leaders[view, 0] - np.float32(1e-4), -1
     return np.array(out).reshape(-1, 4)
 
 
-@njit(inline="always")
+@inlined
+def _holds(keys: np.ndarray, key: int) -> bool:
+    at = np.searchsorted(keys, key)
+    return at < len(keys) and keys[at] == key
+
+
+@inlined
 def _add(sums: np.ndarray, values: np.ndarray) -> None:
     for i in range(len(sums)):
         sums[i] += values[i]
 
 
-@njit(inline="always")
+@inlined
 def _keep_better(
     best: np.ndarray, where: np.ndarray, sums: np.ndarray, fits: np.ndarray, fit: float, scale: float, window: int
 ) -> None:
     for i in range(len(best)):
         cosine = sums[i] * np.float32(scale) * min(fits[i] * np.float32(fit), np.float32(1))
-        where[i] = window if cosine > best[i] else where[i]
+        where[i] = np.int32(window) if cosine > best[i] else where[i]
         best[i] = max(best[i], cosine)

@@ -34,7 +34,7 @@ def scan_form(earlier: Record | None) -> None:
     asked = earlier.asked if earlier and earlier.inputs == inputs else ReadOptions()
     layout = reading_options("corpus", asked)
     try:
-        options = _columns(inputs, layout, asked)
+        options = text_columns(inputs, layout, asked)
         basic, more = st.container(), st.expander("More settings")
         settings = _settings(session.workspace().settings(), basic, more)
         with more:
@@ -49,7 +49,7 @@ def scan_form(earlier: Record | None) -> None:
         st.rerun()
 
 
-def _columns(inputs: list[str], layout: ReadOptions, asked: ReadOptions) -> ReadOptions:
+def text_columns(inputs: list[str], layout: ReadOptions, asked: ReadOptions) -> ReadOptions:
     seen = preview(inputs, replace(layout, text=asked.text, id=asked.id), rows=5)
     st.dataframe({name: [excerpt(cell) for cell in as_text(seen.rows[name]).to_pylist()] for name in seen.columns})
     for note in seen.notes:

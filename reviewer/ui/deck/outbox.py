@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from reviewer.leaks import verdicts
 from reviewer.store.labels import keyed_entry
 from reviewer.store.log import UNDO, Entry
 from reviewer.ui.deck.texts import find_text
@@ -37,8 +38,13 @@ def _label(answer: Answer) -> Entry:
     return replace(entry, texts=[text for text in map(find_text, key) if text is not None])
 
 
+def _verdict(answer: Answer) -> Entry:
+    shown = verdicts.Shown.from_json(answer["subject"])
+    return verdicts.verdict_entry(shown, answer["value"], note=plain(answer["note"]))
+
+
 def _undo(answer: Answer) -> Entry:
     return Entry(UNDO, {"op": plain(answer["value"])})
 
 
-HANDLERS: dict[str, Callable[[Answer], Entry]] = {"label": _label, UNDO: _undo}
+HANDLERS: dict[str, Callable[[Answer], Entry]] = {"label": _label, verdicts.KIND: _verdict, UNDO: _undo}

@@ -1,0 +1,40 @@
+"""Find benchmark items in a corpus, review the hits, and write the corpus without them."""
+
+import streamlit as st
+
+from reviewer.errors import ReviewerError
+from reviewer.leaks.run import leak_job
+from reviewer.ui import session
+from reviewer.ui.corpus.progress import outcome, watch
+from reviewer.ui.leaks import state
+from reviewer.ui.leaks.cleaning import export_form
+from reviewer.ui.leaks.form import TAB, search_form
+from reviewer.ui.leaks.overview import overview
+from reviewer.ui.leaks.review import match_list, review_queue
+from reviewer.ui.leaks.tuning import tuning
+from reviewer.ui.text import notice
+
+job = leak_job(session.workspace())
+watch(job, state.version)
+outcome(job)
+try:
+    result = state.latest_leaks()
+except ReviewerError as error:
+    if state.version():
+        notice(str(error), "error")
+    st.markdown("Find test items in your training data: copied, edited, reworded or translated.")
+    search_form(None)
+    st.stop()
+
+parts = {
+    "Overview": lambda: overview(result),
+    "Review": review_queue,
+    "Matches": match_list,
+    "Thresholds": lambda: tuning(result),
+    "Export": lambda: export_form(result),
+    "New search": lambda: search_form(result.searched.record.request),
+}
+for tab, show in zip(st.tabs(list(parts), key=TAB, on_change="rerun"), parts.values(), strict=True):
+    if tab.open:
+        with tab:
+            show()
