@@ -1,3 +1,3 @@
-from reviewer.cli.main import main
+from reviewer.cli.main import run
 
-main(prog_name="reviewer")
+run()

@@ -12,7 +12,6 @@ from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
-from numba import njit
 
 from reviewer.arrays import utf8_buffers
 
@@ -21,8 +20,6 @@ Answer = TypeVar("Answer")
 
 SHARD_BYTES = 1 << 19  # A shard's tokens then stay in the processor's cache between kernels.
 
-kernel = njit(nogil=True, cache=True)
-inlined = njit(inline="always")
 
 
 def thread_count() -> int:

@@ -1,11 +1,12 @@
 """The `reviewer` command."""
 
+import gc
 import sys
 from typing import Any
 
 import click
 
-from reviewer.cli import calibrating, exporting, groups, labels, leaks, scanning, serving
+from reviewer.cli import calibrating, exporting, groups, labels, leaks, scanning, serving, splitting
 from reviewer.cli.output import plain
 from reviewer.errors import ReviewerError
 
@@ -34,6 +35,15 @@ def main() -> None:
     """Find copies and benchmark leaks in Chinese and English text, with a known error rate."""
 
 
-for module in (serving, scanning, labels, calibrating, groups, exporting, leaks):
+for module in (serving, scanning, labels, calibrating, groups, exporting, splitting, leaks):
     for command in module.COMMANDS:
         main.add_command(command)
+
+
+def run() -> None:
+    """The command as a process. Collecting garbage during imports and at exit would take a fifth of a small scan."""
+    gc.set_threshold(200_000)
+    try:
+        main(prog_name="reviewer")
+    finally:
+        gc.freeze()

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from reviewer.compiling import kernel
 from reviewer.deciding.keep_order import KeepOrder
 from reviewer.scanning.pairs import Pairs
-from reviewer.threads import kernel
 
 KEPT = EXACT = -1
 

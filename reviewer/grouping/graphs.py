@@ -4,9 +4,9 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
+from reviewer.compiling import kernel
 from reviewer.deciding.removal import links_of_each
 from reviewer.scanning.pairs import pair_keys
-from reviewer.threads import kernel
 
 EXACT_WORK = 100_000
 """A component's length is exact while its nodes times its links are within this, and a lower bound beyond."""

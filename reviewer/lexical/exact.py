@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 
 from reviewer.arrays import utf8_buffers
+from reviewer.compiling import kernel
 from reviewer.text.digests import digests
-from reviewer.threads import kernel
 
 EMPTY = -1
 

@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from reviewer.arrays import sorted_set
+from reviewer.compiling import kernel
 from reviewer.lexical.banding import Banding
 from reviewer.text.digests import mix
-from reviewer.threads import in_threads, kernel
+from reviewer.threads import in_threads
 
 BUCKET_LIMITS = (1000, 100, 10)
 """Buckets up to a limit are expanded to all their pairs. The first limit within the pair budget is used."""

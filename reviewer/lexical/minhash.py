@@ -4,8 +4,8 @@ from functools import cache
 
 import numpy as np
 
+from reviewer.compiling import inlined, kernel
 from reviewer.ragged import Ragged
-from reviewer.threads import inlined, kernel
 
 _U = np.uint32
 

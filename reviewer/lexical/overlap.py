@@ -4,11 +4,12 @@ import numpy as np
 import pyarrow as pa
 
 from reviewer.arrays import offsets_of
+from reviewer.compiling import inlined, kernel
 from reviewer.lexical.shingles import shingles
 from reviewer.ragged import Ragged, concatenate
 from reviewer.settings import ScanSettings
 from reviewer.text.tokens import tokenise
-from reviewer.threads import in_threads, inlined, kernel, over_texts, shards
+from reviewer.threads import in_threads, over_texts, shards
 
 FREE = np.uint64(0)
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reviewer.threads import inlined
+from reviewer.compiling import inlined
 
 _FILTER_BITS_A_KEY = 16
 

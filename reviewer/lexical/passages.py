@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from reviewer.compiling import kernel
 from reviewer.lexical.passage_index import PassageIndex, find, may_hold, passage_index
 from reviewer.lexical.shingles import shingles
 from reviewer.text.tokens import Tokens, tokenise
-from reviewer.threads import in_threads, kernel, text_shards
+from reviewer.threads import in_threads, text_shards
 
 PASSAGE_TOKENS = 13
 """The length of an anchor, and so of the shortest text that is looked for inside others."""

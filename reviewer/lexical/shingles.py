@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from reviewer.compiling import kernel
 from reviewer.ragged import Ragged
 from reviewer.text.tokens import Tokens
-from reviewer.threads import kernel
 
 _BASE = np.uint64(0x9E3779B97F4A7C15)
 

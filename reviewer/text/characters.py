@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reviewer.threads import inlined
+from reviewer.compiling import inlined
 
 # Kinds of character, and of token. A word takes the highest kind among its characters.
 SPACE, SYMBOL, OPERATOR, QUOTE, BRACKET, INVISIBLE, MARK, LATIN, LETTER, DIGIT, UNSPACED, HAN = range(12)

@@ -8,7 +8,8 @@ import numpy as np
 import pyarrow as pa
 
 from reviewer.arrays import strings, utf8_buffers
-from reviewer.threads import inlined, kernel, over_texts
+from reviewer.compiling import inlined, kernel
+from reviewer.threads import over_texts
 
 _U = np.uint64
 _P1, _P2, _P3 = _U(0x9E3779B185EBCA87), _U(0xC2B2AE3D27D4EB4F), _U(0x165667B19E3779F9)

@@ -9,12 +9,13 @@ import numpy as np
 import pyarrow as pa
 
 from reviewer.arrays import to_arrow, utf8_buffers
+from reviewer.compiling import kernel
 from reviewer.ragged import Ragged, concatenate
 from reviewer.text.characters import BRACKET, LATIN, MARK, OPERATOR, QUOTE
 from reviewer.text.digests import mix
 from reviewer.text.meaning import NEGATION, roles
 from reviewer.text.tokens import MID_LINE, Tokens, indentation, tokenise
-from reviewer.threads import in_threads, kernel, over_texts, shards
+from reviewer.threads import in_threads, over_texts, shards
 
 NUMBER_REPLACED, NEGATION_CHANGED, SHORT_TEXT_EDITED = 1, 2, 4
 FINDINGS = {

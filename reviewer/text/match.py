@@ -6,8 +6,9 @@ import numpy as np
 import pyarrow as pa
 
 from reviewer.arrays import from_utf8_buffers, offsets_of, strings, to_arrow, utf8_buffers
+from reviewer.compiling import inlined, kernel
 from reviewer.text.characters import HAN, INVISIBLE, SPACE, Characters, characters, decode, entry
-from reviewer.threads import in_threads, inlined, kernel, shards
+from reviewer.threads import in_threads, shards
 
 _LF, _CR = 0x0A, 0x0D
 

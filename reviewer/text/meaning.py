@@ -7,10 +7,10 @@ import numpy as np
 import pyarrow as pa
 
 from reviewer.arrays import utf8_buffers
+from reviewer.compiling import inlined, kernel
 from reviewer.text.characters import DIGIT, HAN
 from reviewer.text.digests import mix
 from reviewer.text.tokens import Tokens, hashes_of
-from reviewer.threads import inlined, kernel
 
 PLAIN, NUMBER, NEGATION = range(3)
 

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from reviewer.arrays import strings, utf8_buffers
+from reviewer.compiling import inlined, kernel
 from reviewer.text.characters import (
     DIGIT,
     HAN,
@@ -20,7 +21,6 @@ from reviewer.text.characters import (
     entry,
 )
 from reviewer.text.digests import mix
-from reviewer.threads import inlined, kernel
 
 LANGUAGES = ("other", "en", "zh", "mixed")
 """Told by script alone, so `en` is any text in Latin letters."""
