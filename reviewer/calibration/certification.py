@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from reviewer.calibration.evidence import suggest
 from reviewer.calibration.removals import NEAR, margins, removals, removals_digest, undecided, with_rule
 from reviewer.calibration.samples import pilot, seed_of
 from reviewer.deciding.policy import Policy
@@ -139,13 +140,15 @@ def _stored_ladder(result: Result, target: float) -> Event | None:
 def _freeze(result: Result, target: float) -> Event:
     from reviewer.statistics.ladder import build_ladder
 
-    log, conditions, bare = result.workspace.log, _conditions(result, target), _bare(result)
+    log, conditions, suggested = result.workspace.log, _conditions(result, target), suggest(result, "removal", target)
+    bare = _bare(result, bool(suggested.policy and suggested.policy.short_guard))
     pool, labels, drawn = bare.candidates, bare.labels_from(result.decisions), pilot(result, store=True)
     rules = build_ladder(pool.jaccard, pool.cosine, passes_guard(pool, bare.policy), labels, target, _removals(bare))
     attempt = 1 + sum(event.payload["for"]["scan"] == result.scan.fingerprint for event in log.events(_LADDER))
     payload = {
         "for": conditions,
         "attempt": attempt,
+        "short_guard": bare.policy.short_guard,
         "seed": seed_of(result.scan.fingerprint, attempt),
         "rules": [[None if math.isinf(value) else value for value in (rule.jaccard, rule.cosine)] for rule in rules],
         "pilot": drawn.drawn[: drawn.labelled].tolist(),
@@ -157,7 +160,7 @@ def _freeze(result: Result, target: float) -> Event:
 
 
 def _climb(result: Result, ladder: Event, queue_size: int) -> Certification:
-    bare, target = _bare(result), ladder.payload["for"]["target"]
+    bare, target = _bare(result, ladder.payload["short_guard"]), ladder.payload["for"]["target"]
     progress = _test(bare, json.dumps(ladder.payload)).progress(bare.labels_from(result.decisions), queue_size)
     more = f"About {max(progress.labels_needed, 1)} more labels could certify {progress.removals_gained:,}"
     advice = {
@@ -167,23 +170,25 @@ def _climb(result: Result, ladder: Event, queue_size: int) -> Certification:
         Status.UNREACHABLE: "Keep the cautious policy, or compare other shingles and models on these labels. A lower "
         "target can be tried, and its certificate will say that it was not the first.",
     }[progress.status]
-    rung = progress.certified
+    rung, base = progress.certified, replace(result.policy, short_guard=bare.policy.short_guard)
     return Certification(
         target,
         progress.status.value,
         advice,
         bare.candidates.take(np.array(progress.queue, np.int64)).keys,
         progress.labels_needed,
-        policy=with_rule(result.policy, rung.rule, result.scan.record.settings) if rung else None,
+        policy=with_rule(base, rung.rule, result.scan.record.settings) if rung else None,
         removals=rung.size if rung else 0,
         labels_used=len(ladder.payload["pilot"]) + progress.labels_used,
         attempt=ladder.payload["attempt"],
     )
 
 
-def _bare(result: Result) -> Result:
+def _bare(result: Result, short_guard: bool) -> Result:
     return _undecided(
-        result.workspace, result.scan, Policy(guard=result.policy.guard, short_guard=False, keep=result.policy.keep)
+        result.workspace,
+        result.scan,
+        Policy(guard=result.policy.guard, short_guard=short_guard, keep=result.policy.keep),
     )
 
 

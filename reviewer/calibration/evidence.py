@@ -8,7 +8,7 @@ import numpy as np
 from reviewer.calibration.removals import rule_of, thresholds, with_rule
 from reviewer.calibration.samples import random_sample
 from reviewer.deciding.policy import Policy
-from reviewer.deciding.verdicts import DUPLICATE, NONE, SKIPPED, passes_guard, reaches_duplicate
+from reviewer.deciding.verdicts import DUPLICATE, NONE, SKIPPED, passes_guard, reaches_duplicate, verdicts
 from reviewer.results.result import Result
 from reviewer.statistics.estimates import Estimate, curve, estimate
 from reviewer.text.tokens import LANGUAGES
@@ -51,10 +51,10 @@ def confusion(result: Result) -> np.ndarray:
 def disagreements(result: Result) -> np.ndarray:
     """Candidates whose label and verdict differ: wrong removals first, then missed duplicates."""
     rows = judged(result)
-    labels, verdicts = result.labels[rows], result.policy_verdicts[rows]
-    gravity = 4 * (verdicts == DUPLICATE) + 2 * (labels == DUPLICATE) + np.abs(labels - verdicts)
+    labels, said = result.labels[rows], result.policy_verdicts[rows]
+    gravity = 4 * (said == DUPLICATE) + 2 * (labels == DUPLICATE) + np.abs(labels - said)
     order = np.argsort(-gravity, kind="stable")
-    return rows[order][(labels != verdicts)[order]]
+    return rows[order][(labels != said)[order]]
 
 
 def guard_effect(result: Result) -> GuardEffect:
@@ -101,17 +101,20 @@ def suggest(result: Result, preset: Preset, target: float) -> Suggestion:
     else:
         labels, weights = result.labels[: pairs.size], None
         basis = f"{np.count_nonzero(labels != NONE)} labels that are not a random sample"
-    policy = replace(result.policy, short_guard=False, guard=result.policy.guard and preset == "removal")
-    choose = precision_first if preset == "removal" else recall_first
-    rule = (
-        choose(pairs.jaccard, pairs.cosine, passes_guard(pairs, policy), labels, target, weights)
+    if preset == "screening":
+        choose, bases = recall_first, [replace(result.policy, guard=False, short_guard=False)]
+    else:  # The guard on short texts stays only where the target can be met for more pairs with it.
+        choose, bases = precision_first, [replace(result.policy, short_guard=on) for on in (False, True)]
+    found = [
+        with_rule(base, rule, settings)
+        for base in bases
         if pairs.size
-        else None
-    )
-    if rule is None:
+        and (rule := choose(pairs.jaccard, pairs.cosine, passes_guard(pairs, base), labels, target, weights))
+    ]
+    if not found:
         return Suggestion(None, basis)
-    policy = with_rule(policy, rule, settings)
-    if similar := similar_rule(pairs.jaccard, pairs.cosine, labels, rule, weights):
+    policy = max(found, key=lambda each: int(np.count_nonzero(verdicts(pairs, each) == DUPLICATE)))
+    if similar := similar_rule(pairs.jaccard, pairs.cosine, labels, rule_of(policy), weights):
         # Leaving a score unused would let close pairs cross a split on the word of a few labels.
         jaccard, cosine = thresholds(similar, settings)
         policy = replace(

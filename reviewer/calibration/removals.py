@@ -42,9 +42,8 @@ def rule_of(policy: Policy) -> Rule:
 
 
 def with_rule(policy: Policy, rule: Rule, settings: ScanSettings) -> Policy:
-    """A calibrated policy: the labels stand in for the guard on short texts."""
     jaccard, cosine = thresholds(rule, settings)
-    return replace(policy, jaccard=jaccard, cosine=cosine, short_guard=False)
+    return replace(policy, jaccard=jaccard, cosine=cosine)
 
 
 def thresholds(rule: Rule, settings: ScanSettings) -> tuple[float | None, float | None]:

@@ -15,6 +15,7 @@ from reviewer.scanning.pairs import pair_keys
 from reviewer.scanning.scan import Scan
 from reviewer.statistics.estimates import Sample
 from reviewer.statistics.pilot import PILOT_SIZE, draw_pilot, strata
+from reviewer.store.labels import HAND_PICKED
 from reviewer.store.log import Entry, Event, digests_of, key_of
 
 KIND = "sample"
@@ -49,7 +50,11 @@ def pilot(result: Result, store: bool = False) -> Pilot:
     if store and not stored and len(drawn):
         store_sample(result, "pilot", drawn, op=f"pilot-{result.scan.fingerprint}")
     unlabelled = result.labels[drawn] == NONE
-    return Pilot(drawn, int(np.append(unlabelled, True).argmax()), int(unlabelled[:PILOT_SIZE].sum()))
+    prefix = result.candidates.take(drawn[: np.append(unlabelled, True).argmax()]).keys.tolist()
+    # A pair that someone chose may stand in the sample, but it must not be what makes the sample longer.
+    while len(prefix) > PILOT_SIZE and result.decisions.labelled[prefix[-1]].latest.queue in HAND_PICKED:
+        prefix.pop()
+    return Pilot(drawn, len(prefix), int(unlabelled[:PILOT_SIZE].sum()))
 
 
 def random_sample(result: Result) -> Sample:

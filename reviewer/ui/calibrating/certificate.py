@@ -20,7 +20,8 @@ def certificate_progress(result: Result) -> Certification:
     tone: Tone = "success" if found.policy else "info" if len(found.queue) else "warning"
     notice(found.advice, tone, found.headline)
     if found.policy and (found.policy.thresholds != result.policy.thresholds or standing(result).kind != "certified"):
-        st.caption(found.policy.describe())
+        then, now = (int(each.receipts.removed.sum()) for each in (result.with_policy(found.policy), result))
+        st.caption(f"{found.policy.describe()} With exact copies and labels, that removes {then:,} rows; now {now:,}.")
         st.button("Apply the certified thresholds", type="primary", on_click=_apply, args=[found.target])
     elif found.policy:
         st.caption("These certified thresholds are the policy.")

@@ -18,7 +18,7 @@ _MOST_POINTS = 1000
 _EDGE = 1.03
 
 
-def scatter(result: Result, score: str) -> go.Figure:
+def scatter(result: Result, score: str, dragging: bool) -> go.Figure:
     """Each point carries its pair key. Pairs with no cosine lie along the bottom."""
     counts = density(result.scan, score)
     bottom = max(CENTRES[counts.any(axis=1).argmax()] - 0.06, -0.03)
@@ -45,7 +45,7 @@ def scatter(result: Result, score: str) -> go.Figure:
         xaxis={"range": [-0.02, _EDGE], "showgrid": False, "zeroline": False},
         yaxis={"range": [bottom, 1.02], "showgrid": False},
         shapes=shapes,
-        dragmode="select",
+        dragmode="select" if dragging else "pan",
     )
 
 

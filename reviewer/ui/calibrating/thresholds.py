@@ -7,15 +7,14 @@ import streamlit as st
 
 from reviewer.calibration import evidence
 from reviewer.calibration.certification import stored_target
-from reviewer.calibration.queues import Region
 from reviewer.calibration.samples import pilot
 from reviewer.deciding.policy import Policy
-from reviewer.deciding.verdicts import NAMES, NONE
+from reviewer.deciding.verdicts import NAMES
 from reviewer.results.distributions import second_score
 from reviewer.results.result import Result
 from reviewer.ui import charts, session
-from reviewer.ui.calibrating.scatter import rules_of_thumb, scatter
-from reviewer.ui.deck.cards import review_pair
+from reviewer.ui.calibrating.scatter import rules_of_thumb
+from reviewer.ui.calibrating.selection import selectable_scatter
 from reviewer.ui.scores import distribution
 from reviewer.ui.text import notice, percent
 
@@ -39,13 +38,7 @@ def thresholds() -> None:
         _controls(tried.policy, score)
     with plot:
         _effect(result, tried)
-        charts.show(
-            scatter(tried, score), key="scatter", on_select=lambda: _select(score), selection_mode=("points", "box")
-        )
-        st.caption(
-            "Click a point to open its pair, or drag to select a region. Dotted lines are the usual rules of thumb."
-        )
-    _selection(result)
+        selectable_scatter(tried, score)
     for column, name in zip(st.columns([1, 1, 0.9]), ("jaccard", score, None), strict=True):
         with column:
             _by_label(tried, name) if name else _confusion(tried)
@@ -140,29 +133,6 @@ def _effect(result: Result, tried: Result) -> None:
             )
 
 
-def _select(score: str) -> None:
-    selection = st.session_state["scatter"].selection
-    keys = [point["customdata"][0] for point in selection.points if "customdata" in point]
-    if selection.box:
-        (left, right), (low, high) = sorted(selection.box[0]["x"]), sorted(selection.box[0]["y"])
-        st.session_state["region"] = Region((left, right), score, (low, high))
-    elif keys:
-        st.session_state["opened pair"] = session.result().scan.fingerprint, int(keys[0])
-
-
-def _selection(result: Result) -> None:
-    if region := st.session_state.get("region"):
-        count = int((region.holds(result) & (result.labels == NONE)).sum())
-        session.link("label", f"Label the selected region ({count:,} unlabelled pairs)", queue="region")
-    fingerprint, key = st.session_state.get("opened pair", (None, None))
-    if fingerprint == result.scan.fingerprint:
-        with st.container(border=True):
-            review_pair(result, key, "scatter deck")
-            st.button(
-                "Close", on_click=st.session_state.pop, args=["opened pair"], type="tertiary", icon=":material/close:"
-            )
-
-
 def _by_label(tried: Result, score: str) -> None:
     threshold = getattr(tried.policy, score, None)
     marks = [*rules_of_thumb(tried, score, "x"), *([charts.line("x", threshold)] if threshold else [])]
@@ -184,6 +154,4 @@ def _confusion(tried: Result) -> None:
     )
     effect = evidence.guard_effect(tried)
     verb = "stops" if tried.policy.guard or tried.policy.short_guard else "would stop"
-    st.caption(
-        f"On these labels the guard {verb} {effect.saved} wrong removals, at the cost of {effect.cost} true duplicates."
-    )
+    st.caption(f"On these labels the guard {verb} wrong removals: {effect.saved}; true duplicates: {effect.cost}.")

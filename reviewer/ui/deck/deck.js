@@ -8,7 +8,9 @@ class Deck {
     Object.assign(this, { outbox, current: null, returned: [], answered: new Set(), history: [], scoresShown: false })
     this.note = element("input", "note")
     Object.assign(this.note, { placeholder: "Note (N)", maxLength: 2000, ariaLabel: "Note" })
-    this.note.onkeydown = event => !event.isComposing && ["Enter", "Escape"].includes(event.key) && this.leaveNote()
+    this.note.onkeydown = event => {
+      if (!event.isComposing && ["Enter", "Escape"].includes(event.key)) this.leaveNote()
+    }
     this.parts = Object.fromEntries(["bar", "about", "stage"].map(name => [name, element("div", name)]))
     this.state = element("span", "state")
     this.state.role = "status"
