@@ -49,7 +49,7 @@ def settle(page):
     """Wait until the script has run, and see that it raised nothing."""
     page.wait_for_timeout(300)
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
-    expect(page.get_by_test_id("stException")).to_have_count(0)
+    assert page.get_by_test_id("stException").all_inner_texts() == []
 
 
 def go(page, name):

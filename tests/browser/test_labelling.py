@@ -1,0 +1,244 @@
+import sqlite3
+
+import pytest
+from playwright.sync_api import expect
+from support.app import click_row, go, open_tab, saved, settle, shown_texts
+from support.corpora import graded, planted, read_jsonl, scan, write_corpus
+
+import reviewer
+from reviewer.calibration.standing import standing
+from reviewer.store.guideline import guideline
+from reviewer.store.labels import label_entry, labelled_pairs
+from reviewer.store.log import Log
+
+KEYS = {"duplicate": "1", "similar": "2", "distinct": "3"}
+
+# Notes what is on screen at each key press, before the deck hears of it.
+WATCH = """card => {
+  window.presses = []
+  const root = card.getRootNode(), side = name => [...root.querySelectorAll(name)].map(row => row.textContent).join("")
+  addEventListener("keydown", event => presses.push([side(".left"), side(".right"), event.key]), true)
+}"""
+
+
+def log_of(app):
+    return Log(app.workspace / "review.sqlite")
+
+
+def stored(app):
+    """{(a, b): label}."""
+    pairs = labelled_pairs(log := log_of(app))
+    texts = log.texts(key for pair in pairs for key in pair.key)
+    return {tuple(texts[key] for key in pair.key): pair.label for pair in pairs}
+
+
+def name(page, who):
+    page.get_by_label("Your name").fill(who)
+    page.get_by_label("Your name").blur()
+    settle(page)
+
+
+@pytest.fixture
+def labelling(app, page):
+    scan(planted(200), app.workspace)
+    app.start().open(page, "label")
+    expect(page.locator(".card")).to_be_visible()
+
+
+def test_the_whole_loop(app, page, tmp_path):
+    texts = planted(150, length=60, most_edits=5)
+    app.start().open(page)
+    page.locator("input[type=file]").set_input_files(write_corpus(tmp_path / "corpus.jsonl", [*texts, texts[0]]))
+    page.get_by_test_id("stRadio").get_by_text("off", exact=True).click()
+    settle(page)
+    page.get_by_role("button", name="Start the scan").click()
+    expect(page.get_by_test_id("stMetric").first).to_contain_text("301")
+    expect(page.get_by_role("button", name="Cancel")).to_have_count(0)
+
+    go(page, "Label")
+    page.locator(".card").evaluate(WATCH)
+    page.keyboard.type("1231" * 10, delay=30)
+    saved(page)
+    labels = {(a, b): next(label for label in KEYS if KEYS[label] == key) for a, b, key in page.evaluate("presses")}
+    assert len(labels) == len(log_of(app).events("label")) == 40
+    assert stored(app) == labels
+
+    held = shown_texts(page)
+    for _ in range(10):
+        page.keyboard.down("2")
+    page.keyboard.up("2")
+    saved(page)
+    assert stored(app) == labels | {held: "similar"}
+
+    app.stop()
+    app.start().open(page, "label")
+    expect(page.get_by_text("Pairs labelled so far: 41.")).to_be_visible()
+    assert shown_texts(page) not in stored(app)
+
+    go(page, "Calibrate")
+    removed = page.get_by_test_id("stMetric").filter(has_text="Rows removed").get_by_test_id("stMetricValue")
+    expect(removed).to_have_text("21")
+    page.get_by_text("Unless a short text has any replacement", exact=True).click()
+    settle(page)
+    for _ in range(10):
+        page.get_by_role("slider", name="Duplicate from Jaccard").press("ArrowLeft")
+    expected = len(reviewer.load(app.workspace).with_policy(jaccard=0.8, short_guard=False).removed())
+    assert expected > 40
+    expect(removed).to_have_text(str(expected))
+    page.get_by_role("button", name="Apply as the policy").click()
+    expect(page.locator(".notice").first).to_contain_text("Estimated.")
+
+    go(page, "Export")
+    page.get_by_label("Folder on the server").fill(str(tmp_path / "out"))
+    page.get_by_label("Folder on the server").blur()
+    settle(page)
+    page.get_by_role("button", name="Export", exact=True).click()
+    expect(page.locator(".notice.success")).to_contain_text("Wrote")
+    assert (
+        len(read_jsonl(tmp_path / "out/removed.jsonl"))
+        == expected
+        == 301 - len(read_jsonl(tmp_path / "out/kept.jsonl"))
+    )
+
+
+def test_scores_notes_skips_undo_the_guideline_and_changing_a_past_label(app, page, labelling):
+    expect(page.locator(".score")).to_have_count(0)
+    page.keyboard.press("v")
+    expect(page.locator(".score").first).to_contain_text("Jaccard")
+
+    first = shown_texts(page)
+    page.keyboard.press("1")
+    second = shown_texts(page)
+    page.keyboard.press("u")
+    assert shown_texts(page) == first
+    page.keyboard.type("nsee 123\n3")
+    assert shown_texts(page) == second
+    page.keyboard.press("s")
+    saved(page)
+    assert stored(app) == {first: "distinct", second: "skip"}
+    assert labelled_pairs(log_of(app))[0].latest.note == "see 123"
+
+    page.get_by_label("What counts as a duplicate here", exact=True).fill("")
+    page.keyboard.type("Only 1 rule")
+    open_tab(page, "Past labels")
+    assert guideline(log_of(app)) == "Only 1 rule"
+    click_row(page, 1)
+    assert shown_texts(page) == first
+    page.keyboard.press("2")
+    saved(page)
+    assert stored(app) == {first: "similar", second: "skip"}
+
+
+def test_labels_made_while_the_server_is_down_are_shown_as_unsaved_and_delivered_later(app, page, labelling):
+    page.locator(".card").evaluate(WATCH)
+    page.keyboard.type("111")
+    saved(page)
+    app.stop()
+    page.keyboard.type("333")
+    expect(page.get_by_text("3 not yet saved, and kept in this browser")).to_be_attached()
+    pressed = {(a, b): "duplicate" if key == "1" else "distinct" for a, b, key in page.evaluate("presses")}
+    assert len(stored(app)) == 3
+    page.on("dialog", lambda dialog: dialog.accept())
+    app.start().open(page)
+    page.wait_for_function("!Object.keys(localStorage).some(key => key.startsWith('reviewer:'))")
+    assert stored(app) == pressed
+    assert sqlite3.connect(app.workspace / "review.sqlite").execute("PRAGMA integrity_check").fetchone() == ("ok",)
+
+
+def test_from_no_labels_to_an_applied_certificate(app, page):
+    texts, truth = graded(600)
+    scan(texts, app.workspace)
+    app.start().open(page, "label")
+    certified = page.get_by_role("button", name="Apply the certified thresholds")
+    for _ in range(400):
+        page.keyboard.press(KEYS[truth(*shown_texts(page))])
+        if certified.count():
+            break
+    expect(page.locator(".notice.success")).to_contain_text("At least 90% of these")
+    saved(page)
+    settle(page)
+    certified.click()
+    expect(page.get_by_text("These certified thresholds are the policy.")).to_be_visible()
+    go(page, "Calibrate")
+    expect(page.locator(".notice").first).to_contain_text("Certified.")
+    assert standing(reviewer.load(app.workspace)).kind == "certified"
+    for tab in ("Precision and recall", "Disagreements", "Other scores", "Audit", "Regression set", "History"):
+        open_tab(page, tab)
+        expect(page.locator(".notice.error")).to_have_count(0)
+
+
+def test_two_people_get_different_pairs_and_settle_a_conflict(app, page, new_page, labelling):
+    other = new_page()
+    app.open(other, "label")
+    name(page, "one")
+    name(other, "two")
+    open_tab(page, "Labellers")
+    page.get_by_role("slider").press("Home")
+    settle(page)
+    open_tab(page, "Queue")
+    for _ in range(12):
+        for each in (page, other):
+            shown_texts(each)
+            each.keyboard.press("1")
+            each.wait_for_timeout(150)
+    for each in (page, other):
+        saved(each)
+    assert sorted(who for pair in labelled_pairs(log_of(app)) for who in pair.by) == ["one"] * 12 + ["two"] * 12
+    assert len(stored(app)) == 24
+
+    disputed = next(iter(stored(app)))
+    log_of(app).append(label_entry(*disputed, "distinct", "three"))
+    open_tab(page, "Labellers")
+    click_row(page, 0, table=1)
+    assert shown_texts(page) == disputed
+    page.keyboard.press("3")
+    saved(page)
+    assert stored(app)[disputed] == "distinct"
+
+
+def test_a_point_on_the_scatter_opens_its_pair_and_a_region_becomes_a_queue(app, page):
+    texts = planted(30, length=60, most_edits=6)
+    scan(texts, app.workspace)
+    log_of(app).append(label_entry(*texts[:2], "duplicate"))
+    app.start().open(page, "calibrate")
+    plot = page.get_by_test_id("stPlotlyChart").first
+    plot.scroll_into_view_if_needed()
+    point = plot.locator(".scatterlayer .trace").last.locator(".point").bounding_box()
+    page.mouse.move(point["x"], point["y"])
+    page.mouse.click(point["x"] + point["width"] / 2, point["y"] + point["height"] / 2, delay=100)
+    assert set(shown_texts(page)) == set(texts[:2])
+    page.keyboard.press("2")
+    saved(page)
+    assert list(stored(app).values()) == ["similar"]
+
+    page.keyboard.press("Escape")
+    page.get_by_text("Drag selects a region").click()
+    settle(page)
+    plot.scroll_into_view_if_needed()
+    area = plot.locator(".nsewdrag").bounding_box()
+    page.mouse.move(area["x"] + 5, area["y"] + 5)
+    page.mouse.down()
+    page.mouse.move(area["x"] + area["width"] - 5, area["y"] + area["height"] - 5, steps=5)
+    page.mouse.up()
+    page.get_by_text("Label the selected region (29 unlabelled pairs)").click()
+    expect(page.get_by_text("The pairs in the region selected on the scatter.")).to_be_visible()
+    assert set(shown_texts(page)) < set(texts[2:])
+
+
+def test_a_fold_opens_to_the_whole_text(app, page):
+    texts = planted(1, length=3000, most_edits=2)
+    scan(texts, app.workspace)
+    app.start().open(page, "label")
+    expect(page.locator(".fold").first).to_contain_text("characters unchanged")
+    while count := page.locator(".fold").count():
+        page.locator(".fold").first.click()
+        expect(page.locator(".fold")).to_have_count(count - 1)
+    assert set(shown_texts(page)) == set(texts)
+
+
+def test_the_demo_opens_with_labels_to_calibrate_on(app, page):
+    app.start("demo").open(page, "calibrate")
+    expect(page.get_by_text("Labels against verdicts")).to_be_visible()
+    page.get_by_role("button", name="Suggest for removal").click()
+    expect(page.get_by_text("It is not certified.")).to_be_visible()
+    assert reviewer.load(app.workspace).summary()["semantic"] == "full"

@@ -1,0 +1,43 @@
+import numpy as np
+import pytest
+
+from reviewer.semantic import neighbours as searching
+from reviewer.semantic.encoder import unit_length
+from reviewer.semantic.neighbours import neighbours
+
+
+def clustered(clusters, size, noise):
+    chance = np.random.default_rng(0)
+    vectors = np.repeat(chance.normal(size=(clusters, 64)), size, axis=0) + noise * chance.normal(
+        size=(clusters * size, 64)
+    )
+    return unit_length(chance.permutation(vectors).astype(np.float32))
+
+
+def exact(vectors, floor):
+    return set(zip(*np.nonzero(np.triu(vectors @ vectors.T >= floor, 1)), strict=True))
+
+
+def found(near):
+    return set(zip(near.a, near.b, strict=True))
+
+
+@pytest.mark.parametrize("apart", [False, True])
+def test_a_flat_search_finds_exactly_the_pairs_above_the_floor(apart):
+    vectors = clustered(100, 4, 0.6)
+    near = neighbours(vectors, 10, 0.7, apart=apart)
+    assert found(near) == exact(vectors, 0.7)
+    assert near.crowded == 0
+
+
+def test_an_inverted_file_finds_nearly_all_of_them(monkeypatch):
+    monkeypatch.setattr(searching, "FLAT_LIMIT", 1000)
+    vectors = clustered(2000, 4, 0.4)
+    near, expected = found(neighbours(vectors, 10, 0.75)), exact(vectors, 0.75 - 1e-6)
+    assert near <= expected
+    assert len(near) >= 0.95 * len(expected)
+
+
+def test_close_crowds_get_more_neighbours_and_the_rest_is_counted():
+    assert found(neighbours(clustered(2, 40, 0.1), 10, 0.7)) == exact(clustered(2, 40, 0.1), 0.7)
+    assert neighbours(clustered(1, 150, 0.1), 10, 0.7).crowded == 150
