@@ -1,6 +1,7 @@
-"""`export`."""
+"""`export`, `explain` and `experiment`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -8,16 +9,104 @@ from reviewer.cli import options
 from reviewer.cli.output import report
 from reviewer.cli.scanning import open_result
 
+seed = click.option("--seed", type=int, default=0, show_default=True, help="Another seed gives another draw.")
+_source = click.option("--source", metavar="COL", help="The column to give shares by.  [default: guessed]")
+_SHOWN_CANDIDATES = 5
+
+
+def warnings(summary: dict[str, Any]) -> list[str]:
+    return [f"Warning: {warning}" for warning in summary["warnings"]]
+
+
+def wrote(manifest: dict[str, Any], folder: Path | None) -> str:
+    if folder is None:
+        return "Nothing was written. Give -o DIR to write."
+    return f"Wrote {', '.join(manifest['files'])} and manifest.json to {folder}."
+
 
 @click.command()
-@options.to_folder
+@click.option("-o", "--output", type=options.PATH, help="A folder.  [required unless --preview]")
+@options.overwrite
+@click.option("--preview", is_flag=True, help="Show what would be removed, and write nothing.")
+@click.option("--annotate", is_flag=True, help="Remove nothing: add the columns group, verdict and kept_id.")
+@_source
 @options.common
-def export(output: Path, overwrite: bool, workspace: Path, as_json: bool) -> None:
-    """Write the kept rows, a receipt for each removed row, and a manifest."""
-    manifest = open_result(workspace).export(output, overwrite=overwrite)
+def export(
+    output: Path | None,
+    overwrite: bool,
+    preview: bool,
+    annotate: bool,
+    source: str | None,
+    workspace: Path,
+    as_json: bool,
+) -> None:
+    """Write the kept rows, a receipt for each removed row, a report and a manifest."""
+    if output is None and not preview:
+        raise click.UsageError("Name a folder with -o, or give --preview.")
+    result, output = open_result(workspace), None if preview else output
+    if output is None:
+        summary = result.preview(source)
+    else:
+        summary = result.export(output, annotate=annotate, source=source, overwrite=overwrite)
+    rows, tokens = summary["rows"], summary["tokens"]
+    removed = "would be removed" if preview else "marked as duplicates" if annotate else "removed"
+    shifts = [
+        f"  {kind} {each['value'][:40]}: {each['before']['share']:.1%} of tokens before, "
+        f"{each['after']['share']:.1%} after"
+        for kind, values in summary["shares"].items()
+        for each in values
+    ]
     report(
-        as_json, manifest, f"Kept {manifest['kept']:,} rows and removed {manifest['removed']:,}, in {output}."
+        as_json,
+        summary,
+        f"{rows['removed']:,} of {rows['before']:,} rows {removed} ({rows['share']:.1%}), with "
+        f"{tokens['removed']:,} tokens ({tokens['share']:.1%}). {rows['after']:,} rows stay.",
+        *shifts * preview,
+        *warnings(summary),
+        wrote(summary, output),
     )
 
 
-COMMANDS = [export]
+@click.command()
+@click.argument("id")
+@options.common
+def explain(id: str, workspace: Path, as_json: bool) -> None:
+    """Say why the row with this ID is removed or kept."""
+    found = open_result(workspace).explain(id)
+    report(
+        as_json,
+        found._asdict(),
+        f"{found.id} is {'removed' if found.removed else 'kept'}. {found.reason}",
+        f"Exact copies: {found.exact_copies:,}. Candidates: {found.candidates:,}.",
+        *("  {id} is {verdict}: {why}".format(**each) for each in found.closest[:_SHOWN_CANDIDATES]),
+    )
+
+
+@click.command()
+@options.to_folder
+@click.option("--budget", type=int, help="Tokens in each arm.  [default: all that the deduplicated pool holds]")
+@seed
+@_source
+@options.common
+def experiment(
+    output: Path, overwrite: bool, budget: int | None, seed: int, source: str | None, workspace: Path, as_json: bool
+) -> None:
+    """Write three arms at one token budget: no deduplication, exact only, and exact plus near."""
+    summary = open_result(workspace).experiment(budget, seed=seed, source=source).write(output, overwrite=overwrite)
+    report(
+        as_json,
+        summary,
+        f"Three arms at a budget of {summary['budget']:,} tokens:",
+        *(
+            f"  {name:<6}{arm['tokens']:,} tokens in {arm['rows']:,} rows; {arm['roles']['went']['rows']:,} copies "
+            f"went, and {arm['roles']['refill']['rows']:,} rows refill {arm['roles']['refill']['tokens']:,} tokens"
+            for name, arm in summary["arms"].items()
+        ),
+        "If training gets worse, look in this order:",
+        *("  {step}. {finding}".format(**each) for each in summary["if_training_gets_worse"]),
+        *warnings(summary),
+        wrote(summary, output),
+    )
+
+
+COMMANDS = [export, explain, experiment]

@@ -1,5 +1,6 @@
 """The result: what a policy and people's decisions make of a scan."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -23,6 +24,12 @@ from reviewer.store.workspace import Workspace
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from reviewer.ablation.experiment import Experiment
+    from reviewer.exporting.explanation import Explanation
+    from reviewer.splitting.audit import SplitAudit
+    from reviewer.splitting.plan import Plan
+    from reviewer.splitting.splits import Splits
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -73,11 +80,53 @@ class Result:
         """The id, text and other columns of the kept documents."""
         return tables.documents_table(self.scan, np.flatnonzero(self.keep)).to_pandas()
 
-    def export(self, folder: str | Path, *, overwrite: bool = False) -> dict[str, Any]:
-        """Write the kept rows in the input's format, the receipts and a manifest, which is also returned."""
+    def preview(self, source: str | None = None) -> dict[str, Any]:
+        """The rows and tokens that an export removes, and the shares before and after. `source` names a column."""
+        from reviewer.exporting.preview import preview
+
+        return preview(self, source)
+
+    def export(
+        self, folder: str | Path, *, annotate: bool = False, source: str | None = None, overwrite: bool = False
+    ) -> dict[str, Any]:
+        """Write the kept rows in the input's format, the receipts, a report and a manifest, which is also returned.
+
+        With `annotate`, every row is written instead, with the columns `group`, `verdict` and `kept_id`.
+        """
         from reviewer.exporting.export import export
 
-        return export(self, Path(folder), overwrite=overwrite)
+        return export(self, Path(folder), annotate=annotate, source=source, overwrite=overwrite)
+
+    def explain(self, id: object) -> "Explanation":
+        """Why the row with this id is removed or kept."""
+        from reviewer.exporting.explanation import explain, find_row
+
+        return explain(self, find_row(self.scan, id))
+
+    def families(self, parent: str | None = None) -> np.ndarray:
+        """int32[documents], in input order: each one's family, for folds of your own."""
+        from reviewer.splitting.families import families
+
+        return families(self, parent).of
+
+    def split(self, plan: "Plan | None" = None, **changes: Any) -> "Splits":
+        """Whole families in train, validation and test, such as `split(ratios=(80, 10, 10), parent="origin")`."""
+        from reviewer.splitting.plan import Plan
+        from reviewer.splitting.splits import split
+
+        return split(self, replace(plan or Plan(), **changes))
+
+    def audit_split(self, column: str, *, train: Sequence[str] = (), test: Sequence[str] = ()) -> "SplitAudit":
+        """What crosses the split that a column gives. Values that are not named are guessed."""
+        from reviewer.splitting.audit import audit_split
+
+        return audit_split(self, column, train, test)
+
+    def experiment(self, budget: int | None = None, *, seed: int = 0, source: str | None = None) -> "Experiment":
+        """Three arms at one token budget: no deduplication, exact only, and exact plus near."""
+        from reviewer.ablation.experiment import experiment
+
+        return experiment(self, budget, seed, source)
 
     def blind_spots(self) -> list[BlindSpot]:
         return blind_spots(self.scan)

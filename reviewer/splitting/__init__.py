@@ -1,0 +1,1 @@
+"""Splits that no duplicate or similar pair crosses, and audits of the splits that data already has."""
