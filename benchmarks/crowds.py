@@ -39,9 +39,7 @@ def main() -> None:
             seconds[kind] = min(timed(command).seconds for _ in range(3))
             summary = reviewer.load(workspace).summary()
         ratio = seconds[kind] / seconds["unrelated"]
-        print(
-            f"{kind:12} {seconds[kind]:5.2f} s ({ratio:.1f}x)  kept {summary['kept']:,}  candidates {summary['candidates']:,}"
-        )
+        print(f"{kind:12} {seconds[kind]:5.2f} s ({ratio:.1f}x)", "kept {kept:,} of {documents:,}".format(**summary))
 
 
 if __name__ == "__main__":

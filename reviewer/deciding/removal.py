@@ -38,7 +38,7 @@ def _remove(
     text_of: np.ndarray, a: np.ndarray, b: np.ndarray, closeness: np.ndarray, order: KeepOrder, copies: int
 ) -> tuple[np.ndarray, np.ndarray]:
     rows, scope, protected = order
-    texts = text_of.max() + 1 if len(text_of) else 0
+    texts = len(text_of)  # At most.
     bounds, links = links_of_each(a, b, texts)
     # For each text, the closest kept document so far. An entry counts only in the scope that wrote it.
     keeper, via, written = np.empty(texts, np.int32), np.empty(texts, np.int32), np.full(texts, -1, np.int32)

@@ -47,16 +47,15 @@ _NOT_NEGATIONS = (
 )
 
 _IS_NEGATION, _IS_T, _NOTHING = -1, -2, -3
-_SLOTS = 1 << 16
+_SLOTS = 8192
 _LONGEST_NUMBER = 16  # In words.
 
 
 class _Lexicon(NamedTuple):
-    maybe: np.ndarray
-    """bool[_SLOTS]: false for the low bits of nearly every token that is not listed."""
     words: np.ndarray
+    """uint64[_SLOTS]: each listed token's hash, at the slot that its remainder names."""
     values: np.ndarray
-    """For each sorted hash in `words`, its number or one of the negative codes."""
+    """For each slot, the token's number or one of the negative codes."""
     harmless: np.ndarray
     """uint64[n, 2]: pairs of tokens in which a negating character negates nothing."""
 
@@ -64,12 +63,11 @@ class _Lexicon(NamedTuple):
 @cache
 def _lexicon() -> _Lexicon:
     listed = _NUMBERS | dict.fromkeys(_NEGATIONS.split(), _IS_NEGATION) | {"t": _IS_T}
-    words = hashes_of(list(listed))
-    order = np.argsort(words)
-    maybe = np.zeros(_SLOTS, bool)
-    maybe[words % _SLOTS] = True
-    harmless = hashes_of([_NOT_NEGATIONS]).reshape(-1, 2)
-    return _Lexicon(maybe, words[order], np.array(list(listed.values()))[order], harmless)
+    hashes = hashes_of(list(listed))
+    words, values = np.zeros(_SLOTS, np.uint64), np.zeros(_SLOTS, np.int64)
+    words[hashes % _SLOTS], values[hashes % _SLOTS] = hashes, list(listed.values())
+    assert np.count_nonzero(words) == len(listed), "Two listed words share a slot: change _SLOTS."
+    return _Lexicon(words, values, hashes_of([_NOT_NEGATIONS]).reshape(-1, 2))
 
 
 def roles(texts: pa.Array, tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
@@ -82,7 +80,7 @@ def roles(texts: pa.Array, tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
 
 @kernel
 def _roles(data: np.ndarray, offsets: np.ndarray, tokens: Tokens, lexicon: _Lexicon) -> tuple[np.ndarray, np.ndarray]:
-    hashes, kinds, maybe = tokens.hashes, tokens.kinds, lexicon.maybe
+    hashes, kinds, words = tokens.hashes, tokens.kinds, lexicon.words
     role, value = np.zeros(len(hashes), np.uint8), np.zeros(len(hashes), np.uint64)
     for row in range(len(offsets) - 1):
         text = data[offsets[row] : offsets[row + 1]]
@@ -92,7 +90,7 @@ def _roles(data: np.ndarray, offsets: np.ndarray, tokens: Tokens, lexicon: _Lexi
             stop, number = at + 1, np.uint64(0)
             if kinds[at] == DIGIT:
                 stop, number = _read_digits(text, tokens, at, end)
-            elif maybe[hashes[at] % np.uint64(_SLOTS)]:
+            elif words[hashes[at] % np.uint64(_SLOTS)] == hashes[at]:
                 if _meaning(lexicon, hashes[at]) >= 0:
                     stop, number = _read_words(text, tokens, lexicon, at, end)
                 elif _negates(text, tokens, lexicon, at, first, end):
@@ -106,7 +104,7 @@ def _roles(data: np.ndarray, offsets: np.ndarray, tokens: Tokens, lexicon: _Lexi
 
 @kernel
 def _meaning(lexicon: _Lexicon, token: np.uint64) -> int:
-    at = min(int(np.searchsorted(lexicon.words, token)), len(lexicon.words) - 1)
+    at = token % np.uint64(_SLOTS)
     return lexicon.values[at] if lexicon.words[at] == token else _NOTHING
 
 
