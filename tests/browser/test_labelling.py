@@ -197,14 +197,15 @@ def test_two_people_get_different_pairs_and_settle_a_conflict(app, page, new_pag
 
 
 def test_a_point_on_the_scatter_opens_its_pair_and_a_region_becomes_a_queue(app, page):
-    texts = planted(30, length=60, most_edits=6)
+    texts = planted(1, length=150, most_edits=1, seed=1) + planted(29, length=30)
     scan(texts, app.workspace)
     log_of(app).append(label_entry(*texts[:2], "duplicate"))
     app.start().open(page, "calibrate")
     plot = page.get_by_test_id("stPlotlyChart").first
     plot.scroll_into_view_if_needed()
     point = plot.locator(".scatterlayer .trace").last.locator(".point").bounding_box()
-    page.mouse.move(point["x"], point["y"])
+    page.mouse.move(point["x"] + point["width"] / 2, point["y"] + point["height"] / 2)
+    expect(plot.locator(".hovertext")).to_be_visible()
     page.mouse.click(point["x"] + point["width"] / 2, point["y"] + point["height"] / 2, delay=100)
     assert set(shown_texts(page)) == set(texts[:2])
     page.keyboard.press("2")

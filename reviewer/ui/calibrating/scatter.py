@@ -70,6 +70,7 @@ def _points(result: Result, score: str, code: int, missing: float) -> dict[str, 
         "y": np.nan_to_num(getattr(pairs, score), nan=missing).astype(np.float32),
         "customdata": [[str(key)] for key in pairs.keys.tolist()],
         "marker": marker | {"size": 4 if code == NONE else 8},
+        "unselected": {"marker": {"opacity": 0.7}},
         "hovertemplate": "%{x:.2f}, %{y:.2f}",
     }
 
