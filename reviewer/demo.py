@@ -23,7 +23,7 @@ def demo_file(name: str) -> Path:
 def prepare_demo(workspace: Workspace, settings: ScanSettings, progress: Progress) -> None:
     """Scan the demo corpus and search it for leaks, unless that is done. Labels made on an earlier visit stay."""
     corpus, earlier = demo_file("corpus.jsonl"), workspace.scan()
-    if earlier and [path.parts[-2:] for path in earlier.record.paths] != [corpus.parts[-2:]]:
+    if earlier and [Path(each.path).parts[-2:] for each in earlier.record.sources] != [corpus.parts[-2:]]:
         raise ReviewerError(f"{workspace.path} holds a scan of other data. Name another folder with -w.")
     if not labelled_pairs(workspace.log):
         import_labels(workspace.log, demo_file("labels.jsonl"))

@@ -6,7 +6,6 @@ from scipy.sparse import csgraph
 
 from reviewer.compiling import kernel
 from reviewer.deciding.removal import links_of_each
-from reviewer.scanning.pairs import pair_keys
 
 EXACT_WORK = 100_000
 """A component's length is exact while its nodes times its links are within this, and a lower bound beyond."""
@@ -42,7 +41,7 @@ def bridges(size: int, a: np.ndarray, b: np.ndarray) -> np.ndarray:
     unless a link leaves it, so the tree's link above a subtree with none left is a bridge.
     """
     order, parent = csgraph.breadth_first_order(matrix(size, a, b, np.ones(len(a))), 0, directed=False)
-    in_tree = np.isin(pair_keys(a, b), pair_keys(order[1:], parent[order[1:]]))
+    in_tree = (parent[a] == b) | (parent[b] == a)
     numbers, marks = np.random.default_rng(0).integers(1, 1 << 63, len(a)) * ~in_tree, np.zeros(size, np.int64)
     for end in (a, b):
         np.bitwise_xor.at(marks, end, numbers)

@@ -11,7 +11,7 @@ from reviewer.arrays import positions, table_of, to_arrow
 from reviewer.deciding.groups import ALONE
 from reviewer.deciding.verdicts import NAMES
 from reviewer.grouping import graphs
-from reviewer.grouping.ranking import Ranking, direct_jaccard
+from reviewer.grouping.ranking import Ranking, direct_jaccard, lowest_verdict
 from reviewer.results.result import Result
 from reviewer.results.tables import named
 from reviewer.scanning.pairs import Pairs, pair_keys
@@ -114,9 +114,10 @@ class Group:
     def drawn_pairs(self) -> np.ndarray:
         """The candidates among the drawn nodes that are links, or that a person set apart. Positions in the result."""
         a, b = (self.texts[self.drawn[side]] for side in np.triu_indices(len(self.drawn), 1))
-        keys = pair_keys(a, b)
-        decided = np.fromiter(self.result.decisions.overrides, np.int64)
-        return self.result.index_of(keys[np.isin(keys, self.links.keys) | np.isin(keys, decided)])
+        result, keys = self.result, pair_keys(a, b)
+        at = result.index_of(keys)
+        decided = np.array([key in result.decisions.overrides for key in keys[at >= 0].tolist()], bool)
+        return at[at >= 0][decided | (result.verdicts[at[at >= 0]] >= lowest_verdict(self.ranking.follows_similar))]
 
     @cached_property
     def places(self) -> np.ndarray:

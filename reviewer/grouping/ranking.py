@@ -25,6 +25,8 @@ COPIES, CLOSE, CHAIN, TEMPLATE = range(4)
 TEMPLATE_TEXTS = 8
 """Fewer texts that differ in one place are as likely to be reposts or versions."""
 
+_SIZES = {"2": 2, "3–4": 3, "5–9": 5, "10–29": 10, "30–99": 30, "100–999": 100, "1k–10k": 1000, "10k+": 10_000}
+
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
@@ -135,10 +137,10 @@ class Ranking:
         return self._count(self.group_of[_holding(self.result.scan, words)]) > 0
 
     def size_counts(self) -> dict[str, tuple[int, int]]:
-        """How many groups, and documents in them, have each size: 2, 3-4, 5-8 and so on."""
-        band = np.ceil(np.log2(self.size)).astype(int)
+        """How many groups, and documents in them, fall in each band of sizes, up to the largest."""
+        band = np.searchsorted(list(_SIZES.values()), self.size, "right") - 1
         counts = zip(np.bincount(band).tolist(), np.bincount(band, self.size).astype(int).tolist(), strict=True)
-        return {f"{2**i // 2 + 1:,}–{2**i:,}" if i > 1 else "2": both for i, both in enumerate(counts) if i}
+        return dict(zip(_SIZES, counts, strict=False))
 
     def table(self, chosen: np.ndarray) -> pa.Table:
         scan = self.result.scan
@@ -157,11 +159,16 @@ class Ranking:
 @lru_cache(maxsize=2)
 def ranking(result: Result, follows_similar: bool = False) -> Ranking:
     """The groups, or with `follows_similar` the wider sets that similar verdicts connect too."""
-    links = result.candidates.take(result.verdicts >= (SIMILAR if follows_similar else DUPLICATE))
+    links = result.candidates.take(result.verdicts >= lowest_verdict(follows_similar))
     lowest = groups(result.scan.text_of, links.a, links.b)
     is_root = np.bincount(lowest + 1, minlength=1)[1:] > 0
     group_of = np.append(np.cumsum(is_root) - 1, ALONE)[lowest]
     return Ranking(result, follows_similar, links, group_of, np.flatnonzero(is_root))
+
+
+def lowest_verdict(follows_similar: bool) -> int:
+    """The lowest that connects."""
+    return SIMILAR if follows_similar else DUPLICATE
 
 
 def direct_jaccard(scan: Scan, a: np.ndarray, b: np.ndarray) -> np.ndarray:

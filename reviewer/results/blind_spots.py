@@ -21,7 +21,8 @@ def blind_spots(scan: Scan) -> list[BlindSpot]:
     ran = record.semantic in ("fast", "full")
     counts: dict[str, float] = dict(record.counts) | {
         "miss_chance": 0 if record.engine_file else 1 - Banding.of(settings).chance(settings.floor),
-        "other_engine": bool(record.engine_file) * scan.pairs.size,
+        "other_engine": bool(record.engine_file) * len(scan.texts.digest),
+        "not_embedded": 0 if record.engine_file else record.counts.get("not_embedded", 0),
         "empty": int(np.count_nonzero(scan.text_of < 0)),
         "skipped_rows": len(record.skipped),
         "passages_off": (not settings.passages) * len(scan.texts.digest),
@@ -32,7 +33,7 @@ def blind_spots(scan: Scan) -> list[BlindSpot]:
     messages = {
         "miss_chance": f"A pair at Jaccard {settings.floor:g} is missed {{:.2%}} of the time, and closer pairs less "
         "often. MinHash does not look below that floor.",
-        "other_engine": "Only the {:,} pairs from the other engine, and exact copies, were looked at.",
+        "other_engine": "Among the {:,} texts, only exact copies and the other engine's pairs were looked at.",
         "unknown_ids": "{:,} rows of the other engine's file name an id that is not in the corpus.",
         "pivoted_texts": f"{{:,}} texts were in {record.counts.get('oversized_clusters', 0):,} oversized clusters, "
         "where they were compared with pivots and not with each other.",

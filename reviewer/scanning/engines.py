@@ -51,7 +51,8 @@ def rescore(
         return Rescored(pairs, np.zeros(len(texts), bool), {"unknown_ids": unknown}, note)
     if engine.kind == "pairs":
         raise ReviewerError(f"{name} holds clusters, not pairs. Give it as --clusters.")
-    pairs, pivot, counts = _within_clusters(*_clusters(entries, numbers, known, texts), texts, settings)
+    cluster, members = _clusters(entries, numbers, known, texts)
+    pairs, pivot, counts = _within_clusters(cluster, members, texts, settings)
     return Rescored(pairs, pivot, counts | {"unknown_ids": unknown}, note)
 
 

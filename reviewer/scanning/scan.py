@@ -65,7 +65,8 @@ class Record:
 
     @property
     def paths(self) -> list[Path]:
-        return [Path(source.path) for source in self.sources]
+        """What was read, which no output may replace."""
+        return [Path(each.path) for each in (*self.sources, self.engine_file) if each]
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

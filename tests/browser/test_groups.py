@@ -1,6 +1,4 @@
 import json
-import subprocess
-import sys
 
 import pytest
 from playwright.sync_api import expect
@@ -25,7 +23,7 @@ def scan(app, tmp_path):
 
 
 def exported(app, folder):
-    subprocess.run([sys.executable, "-m", "reviewer", "export", "-w", app.workspace, "-o", folder], check=True)
+    reviewer.load(app.workspace).export(folder)
     return [json.loads(line)["id"] for line in (folder / "kept.jsonl").read_text().splitlines()]
 
 
@@ -35,7 +33,10 @@ def press(page, name):
 
 
 def choose(page, label, option):
-    page.get_by_role("combobox", name=label).click()
+    box = page.get_by_role("combobox", name=label)
+    box.scroll_into_view_if_needed()  # Scrolling closes an open list.
+    settle(page)
+    box.click()
     page.get_by_role("option", name=option).click()
     settle(page)
 
@@ -46,10 +47,8 @@ def test_cutting_a_chain_changes_the_export_until_it_is_undone(app, page, scan, 
     app.start().open(page, "groups")
     click_row(page, 0)
     expect(page.get_by_text("Its ends are 4 hops apart")).to_be_visible()
-    page.get_by_role("combobox", name="Link").click()
-    page.get_by_role("option").filter(has_text="v0").click()
+    choose(page, "Link", "v0")
     expect(page.locator(".card")).to_contain_text("v0")
-    settle(page)
     press(page, "Cut this link")
     expect(page.get_by_text("Cut the link between")).to_be_visible()
     assert exported(app, tmp_path / "after") == ["v0", "v1", "v3"]

@@ -5,6 +5,8 @@ from click.testing import CliRunner
 from support.graphs import chain
 
 import reviewer
+from reviewer.calibration.certification import covered
+from reviewer.calibration.removals import removals_digest
 from reviewer.cli.main import main
 from reviewer.deciding.policy import KeepRule
 
@@ -89,6 +91,15 @@ def test_a_rule_whose_column_is_gone_says_so_and_can_be_changed(run):
         assert refused.exit_code == 2 and "no column 'date'" in refused.stderr and "`reviewer keep`" in refused.stderr
     assert run("keep", "--column", "year").exit_code == 0
     assert kept() == ["v0", "v2", "v4"]
+
+
+def test_a_rule_that_would_make_the_certificate_stale_says_so(run):
+    run(rows=chain(4))
+    result = reviewer.load()
+    given = {"claim": "", "target": 0.9, "removals": 2, "attempt": 1, "scan": "an earlier one"}
+    result.apply(certificate=given | {"covers": covered(result.policy), "removals_digest": removals_digest(result)})
+    assert "stale" in run("keep", "--by", "highest", "--column", "year", "--dry-run").stdout
+    assert "stale" not in run("keep", "--by", "lowest", "--column", "year", "--dry-run").stdout
 
 
 def test_groups_are_written_in_rank_order(run, tmp_path):

@@ -67,10 +67,8 @@ def test_given_pairs_are_the_only_candidates_and_only_true_ones_remove(names, ro
     result = scan(pairs=table(names, *rows))
     assert_candidates(result, LINKED)
     assert receipts(result) == {"v1": "v0"}
-    own = scan().pairs().set_index(["id_a", "id_b"]).jaccard
-    assert [own.get((a, b), 0) for a, b in zip(result.pairs().id_a, result.pairs().id_b, strict=True)] == list(
-        result.pairs().jaccard
-    )
+    texts = result.pairs(with_text=True)
+    assert texts.jaccard.tolist() == reviewer.score(texts.a, texts.b, semantic="off").jaccard.tolist()
 
 
 @pytest.mark.parametrize(
@@ -156,4 +154,5 @@ def test_the_command_opens_the_pairs_to_labelling_and_calibration():
     result = reviewer.load()
     assert result.scan.record.engine_file.kind == "pairs"
     assert set(certify(result).queue.tolist()) <= set(result.scan.pair_keys.tolist()) and len(certify(result).queue)
+    assert CliRunner().invoke(main, ["pairs", "-o", "found.parquet", "--overwrite"]).exit_code == 2
     assert "not both" in CliRunner().invoke(main, [*arguments, "--clusters", "found.parquet"]).stderr

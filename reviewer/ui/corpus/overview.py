@@ -54,8 +54,9 @@ def distributions(result: Result) -> None:
         with column:
             st.subheader(f"Candidates by {'Jaccard' if score == 'jaccard' else score}", anchor=False)
             charts.show(distribution(getattr(pairs, score), result.verdicts, score, "pairs"))
-    with right:
-        _lsh_curve(result.scan.record.settings)
+    if not result.scan.record.engine_file:
+        with right:
+            _lsh_curve(result.scan.record.settings)
 
 
 def blind_spots(result: Result) -> None:

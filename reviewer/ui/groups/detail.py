@@ -66,9 +66,7 @@ def _button(label: str, subject: object, action: Any, meaning: str, done: Any, *
 def _cautions(group: Group) -> None:
     found, entry = group.ranking, group.entry
     if found.shape[entry] == TEMPLATE:
-        text = (
-            "Its members share most of their text, and each has a part of its own. See under Shared text if it matters."
-        )
+        text = "Its members share most of their text, and each has a part of its own. Shared text shows which is which."
         notice(text, "warning", "Likely a template.")
     if found.shape[entry] == CHAIN:
         text = f"Its ends are {found.hops[entry]:,} hops apart, with a Jaccard of {found.end_jaccard[entry]:.2f}."

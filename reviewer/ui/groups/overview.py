@@ -101,12 +101,13 @@ def _table_and_sizes(found: Ranking, chosen: np.ndarray) -> None:
         return [
             {
                 "kept": str(row["kept_id"]),
-                "shape": row["shape"] + ", confirmed" * row["confirmed"],
+                "shape": row["shape"],
                 "size": row["size"],
                 "removed": row["removed"],
                 "hops": row["hops"],
                 "end to end": round(row["end_jaccard"], 2),
                 "density": round(row["density"], 2),
+                "confirmed": row["confirmed"],
                 "text": excerpt(scan.originals[int(found.first_rows[entry])].as_py(), 80),
             }
             for entry, row in zip(page, found.table(np.asarray(page)).to_pylist(), strict=True)

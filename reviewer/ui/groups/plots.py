@@ -11,7 +11,7 @@ from reviewer.ui import charts
 from reviewer.ui.text import chart_text, excerpt
 
 _HEIGHT = 400
-_NAMED_NODES = 16
+_NAMED_NODES, _CROWDED = 16, 60
 _LINES = {
     "duplicate": (charts.FAINT, "solid", 1.5),
     "similar": (charts.COLOURS["similar"], "dot", 1.5),
@@ -44,7 +44,7 @@ def graph_chart(group: Group, opened: int) -> go.Figure:
     pairs = group.result.candidates.take(group.drawn_pairs)
     place = dict(zip(group.texts[group.drawn].tolist(), group.places, strict=True))
     ends = np.array([[place[a], place[b], [np.nan] * 2] for a, b in zip(pairs.a, pairs.b, strict=True)])
-    roles = group.roles(pairs.keys)
+    roles, crowded = group.roles(pairs.keys), pairs.size > _CROWDED
 
     def lines(name: str, **line: Any) -> dict[str, Any]:
         x, y = ends[[name in role for role in roles]].reshape(-1, 2).T
@@ -57,14 +57,17 @@ def graph_chart(group: Group, opened: int) -> go.Figure:
         "customdata": [[str(key)] for key in pairs.keys.tolist()],
         "marker": {
             "color": [charts.ACCENT if each else "gray" for each in is_open],
-            "size": np.where(is_open, 14, 7 if len(x) < 60 else 3).tolist(),
+            "size": np.where(is_open, 14, 4 if crowded else 7).tolist(),
             "symbol": "diamond",
         },
         "showlegend": False,
     }
     traces = [
         *(lines(name, color=colour, width=width) for name, (colour, width) in _HALOS.items()),
-        *(lines(name, color=colour, dash=dash, width=width) for name, (colour, dash, width) in _LINES.items()),
+        *(
+            lines(name, color=colour, dash=dash, width=width / (1 + 2 * crowded))
+            for name, (colour, dash, width) in _LINES.items()
+        ),
         middles,
         *(_members(group, fate) for fate in _FATES),
     ]
@@ -97,7 +100,7 @@ def _members(group: Group, fate: str) -> dict[str, Any]:
     copies, names = scan.copies[scan.text_of[rows]], _names(group)
     labels = [names[i] + f" ×{copies[i]:,}" * int(copies[i] > 1) for i in at]
     colour, symbol = _FATES[fate]
-    return _points(fate, *group.places[at].T, labels) | {
+    return _points(fate, group.places[at, 0], group.places[at, 1], labels) | {
         "mode": "markers+text" if len(rows) <= _NAMED_NODES else "markers",
         "text": labels,
         "textposition": ["top center" if i % 2 else "bottom center" for i in at],
