@@ -15,6 +15,7 @@ def blind_spots(result: LeakResult) -> list[BlindSpot]:
     counts: dict[str, float] = dict(record.counts) | {
         "unscanned_items": int(np.count_nonzero(paths == UNSCANNED)),
         "short_items": int(np.count_nonzero(paths == SHORT)),
+        "near_misses": len(result.queue("near misses")),
         "skipped_rows": len(record.skipped),
         "semantic_off": documents * (record.semantic == "off"),
         "semantic_fast": documents * (record.semantic == "fast"),
@@ -28,6 +29,8 @@ def blind_spots(result: LeakResult) -> list[BlindSpot]:
         "semantic_off": "The semantic layers were off: no paraphrase or translation was sought in the {:,} documents.",
         "semantic_fast": "The token table, not the transformer, read the {:,} documents. It finds paraphrases but "
         "almost no translations, which need the mode full.",
+        "near_misses": "{:,} matches under their thresholds are unreviewed. Heavy edits and free rewordings, most of "
+        "all in Chinese, land among them.",
         "unread_windows": "{:,} windows were not scored, because the token budget ran out. Raise it to reach them.",
         "crowded": "{:,} items matched in every window that they kept, so more documents may reword them. "
         "Search the cleaned corpus again.",

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from reviewer.compiling import inlined, kernel
 from reviewer.leaks.item_index import SHINGLE, SHORT, Entries
-from reviewer.threads import inlined, kernel
 
 WINDOW, SLACK = 1.5, 16
 """A window is this many times the entry's length, and this many tokens for option letters and markup."""
@@ -23,6 +23,7 @@ LONG_SPAN = 60
 _WHOLE = 0.995
 _NOT_WHOLE = 0.99
 _STRAY = 4
+_MOST_LINKS = 200_000  # Only very repetitive text gets here, and from here only its longest runs are added.
 
 
 class Cover(NamedTuple):
@@ -88,10 +89,10 @@ def _links(entries: Entries, first: int, last: int, document: np.ndarray, start:
     full, run_words = np.empty(256, np.bool_), np.empty(256, np.float64)
     slots = 1 << int(np.log2(last - first) + 2)
     head, chain = np.full(slots, -1), np.empty(last - first, np.int64)  # The entry's tokens, by their low bits.
-    for i in range(first, last):
+    for i in range(last - 1, first - 1, -1):
         slot = hashes[i] & np.uint64(slots - 1)
         chain[i - first], head[slot] = head[slot], i
-    count = 0
+    count = longest = 0
     for j in range(start, end):
         following = head[document[j] & np.uint64(slots - 1)]
         while following >= 0:
@@ -102,8 +103,9 @@ def _links(entries: Entries, first: int, last: int, document: np.ndarray, start:
             while i + size < part_end[i] and j + size < end and hashes[i + size] == document[j + size]:
                 size += 1
             is_full = size >= min(SHINGLE, part_end[i] - part_start[i])
-            if size < 2 and not is_full:
+            if (size < 2 and not is_full) or (count > _MOST_LINKS and size <= longest):
                 continue
+            longest = max(longest, size)
             while count + size > len(at):
                 at, token, full, run_words = _doubled(at), _doubled(token), _doubled(full), _doubled(run_words)
             words = entries.weights[i : i + size].sum()

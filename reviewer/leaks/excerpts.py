@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 
 from reviewer.arrays import from_utf8_buffers, offsets_of, table_of, to_arrow, utf8_buffers
+from reviewer.compiling import inlined, kernel
 from reviewer.leaks.matches import Matches
-from reviewer.threads import inlined, kernel
 
 CONTEXT = 700
 """Characters on each side of a match."""

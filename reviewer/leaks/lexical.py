@@ -4,6 +4,7 @@ import numpy as np
 import pyarrow as pa
 
 from reviewer.arrays import to_arrow, utf8_buffers
+from reviewer.compiling import inlined, kernel
 from reviewer.leaks.coverage import Cover, best_cover, window_tokens
 from reviewer.leaks.item_index import SHINGLE, SHORT, Answers, Entries, ItemIndex, Postings
 from reviewer.leaks.matches import NO_MATCHES, PARTIAL, VERBATIM, WITH_ANSWER, Matches, new_matches
@@ -15,7 +16,6 @@ from reviewer.text.characters import entry as table_row
 from reviewer.text.digests import digests
 from reviewer.text.match import match_text
 from reviewer.text.tokens import hashes_of, tokenise
-from reviewer.threads import inlined, kernel
 
 FLOOR = 0.3
 """The lowest score that is kept."""

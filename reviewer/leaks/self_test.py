@@ -3,7 +3,7 @@
 import json
 import sys
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 from random import Random
@@ -31,12 +31,11 @@ ITEMS = 60
 _HOSTS, _HOST_CHARACTERS = 100, 1000
 
 Row = dict[str, Any]
-"""`alteration`, `planted`, `found`, and `recall` with its 95% interval over the items that it applies to."""
+"""`alteration`, `planted`, `found`, and `recall` with its exact 95% interval."""
 
 
 class _Plant(NamedTuple):
     alteration: str
-    population: int
     item: int
     text: str
 
@@ -76,20 +75,19 @@ def _plant(items: list[Item], hosts: list[str]) -> list[_Plant]:
     for name, alter in ALTERATIONS.items():
         altered = [(number, text) for number, item in enumerate(items) if (text := alter(item, random)) is not None]
         for number, text in random.sample(altered, min(ITEMS, len(altered))):
-            plants.append(_Plant(name, len(altered), number, planted(text, random.choice(hosts), random)))
+            plants.append(_Plant(name, number, planted(text, random.choice(hosts), random)))
     return plants
 
 
 def _tally(plants: list[_Plant], hits: set[tuple[int, int]]) -> list[Row]:
-    from reviewer.statistics.estimates import audit_interval
+    from scipy.stats import binomtest
 
     rows = []
-    for (name, population), group in groupby(enumerate(plants), lambda each: each[1][:2]):
+    for name, group in groupby(enumerate(plants), lambda each: each[1].alteration):
         found = [(plant.item, row) in hits for row, plant in group]
-        recall = audit_interval(sum(found), len(found), population)
-        rows.append(
-            {"alteration": name, "planted": len(found), "found": sum(found), "recall": recall and asdict(recall)}
-        )
+        low, high = binomtest(sum(found), len(found)).proportion_ci()
+        recall = {"value": sum(found) / len(found), "low": low, "high": high}
+        rows.append({"alteration": name, "planted": len(found), "found": sum(found), "recall": recall})
     return rows
 
 

@@ -99,11 +99,13 @@ class Reader:
             wanted = windows.take((rank == turn) & (rivals | promising[windows.item]))
             affordable = self._affordable(wanted)
             self.unread += wanted.size - affordable.size
-            scored = self._scored(affordable, f"Reading each item's window {turn + 1}")
+            scored = self._scored(affordable, f"Scoring windows, round {turn + 1}")
             parts.append(scored.take(scored.score >= FLOOR))
+            if turn == 0:  # A better use of a tight budget than the runners-up are.
+                parts[0] = self._with_better_edges(parts[0])
             promising[:] = False
             promising[parts[-1].item] = True
-        return self._with_better_edges(joined(parts))
+        return joined([parts[0], self._with_better_edges(joined(parts[1:]))])
 
     def _with_better_edges(self, matches: Matches) -> Matches:
         """A clause too many or too few costs more margin than the rewording does, so each edge may move by a unit."""

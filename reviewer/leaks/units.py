@@ -6,11 +6,11 @@ import numpy as np
 import pyarrow as pa
 
 from reviewer.arrays import utf8_buffers
+from reviewer.compiling import inlined, kernel
 from reviewer.leaks.excerpts import byte_ranges
 from reviewer.leaks.items import WORDS
 from reviewer.text.characters import HAN, LATIN, decode
 from reviewer.text.tokens import tokenise
-from reviewer.threads import inlined, kernel
 
 _STOPS = tuple(map(ord, "\n\r。？！；?!"))
 _ENOUGH_WORDS = 6  # From here on, a comma, a capital or a change of script also ends a unit.

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
+from reviewer.compiling import inlined
 from reviewer.leaks.matches import ITEM_BITS
 from reviewer.leaks.units import Units
-from reviewer.threads import inlined
 
 LONGEST_VIEW = 200
 """Words. A longer view is compared with windows as if it had this many."""
@@ -102,7 +102,7 @@ def _align(
 @inlined
 def _holds(keys: np.ndarray, key: int) -> bool:
     at = np.searchsorted(keys, key)
-    return at < len(keys) and keys[at] == key
+    return bool(at < len(keys) and keys[at] == key)
 
 
 @inlined

@@ -163,3 +163,10 @@ def test_coverage_agrees_with_plain_python(size, pieces):
     entries = item_index([Item("q", "b", " ".join(item))]).entries
     cover = best_cover(entries, 0, tokenise(strings([" ".join(document)])).hashes, 0, len(document))
     assert cover.score == pytest.approx(plain_score(item, document), abs=1e-5)
+
+
+@pytest.mark.parametrize("question", ["", "?!", "0 1 " * 2000], ids=["empty", "symbols", "repetitive"])
+def test_a_degenerate_item_is_found_or_listed(tmp_path, question):
+    result = search(tmp_path, ["", "0 1 " * 5000], [{"id": "q", "question": question}])
+    assert result.summary()["items_unscanned"] == (len(question) < 3)
+    assert result.matches.size == (len(question) > 3)
