@@ -106,7 +106,11 @@ def sortable(values: pa.Array, name: str) -> np.ndarray:
     if undated.any():
         value = text[undated if undated.sum() < unread.sum() else unread].iloc[0]
         raise ReviewerError(f"Column {name!r} holds {value[:40]!r}, which is neither a number nor a year-first date.")
-    return (dates - pd.Timestamp(0, tz="UTC")).dt.total_seconds().to_numpy(float, na_value=np.nan)
+    return (
+        (dates.dt.as_unit("us") - pd.Timestamp("1970-01-01", tz="UTC"))
+        .dt.total_seconds()
+        .to_numpy(float, na_value=np.nan)
+    )
 
 
 def _preference(scan: Scan, rule: KeepRule) -> np.ndarray | None:

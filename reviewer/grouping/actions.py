@@ -50,8 +50,8 @@ def describe(event: Event) -> str:
         "cut": f"Cut the link between {named}",
         "take_out": f"Took {named} out of its group",
         "pin": f"Pinned {named}",
-        "keep_all": f"Kept all of the group of {named} (different texts: {texts:,})",
-        "confirm": f"Confirmed the group of {named} (different texts: {texts:,})",
+        "keep_all": f"Kept all of the group of document {named} (different texts: {texts:,})",
+        "confirm": f"Confirmed the group of document {named} (different texts: {texts:,})",
     }[event.payload["action"]]
 
 

@@ -64,7 +64,7 @@ def test_a_shared_link_opens_a_group_to_be_walked_labelled_and_pinned(app, page,
     requests = []
     page.on("request", lambda request: requests.append(request.url))
     app.start().open(page, f"groups?group={text_key(ROWS[2]['text'])}")
-    expect(page.get_by_text(f"Group of {MARKUP}v0")).to_be_visible()
+    expect(page.get_by_text(f"Group of document {MARKUP}v0")).to_be_visible()
     open_tab(page, "Members")
     click_row(page, 3, table=1)
     press(page, "Pin to keep")

@@ -11,7 +11,7 @@ from reviewer.cli.main import main
 from reviewer.deciding.policy import KeepRule
 
 ROWS = [
-    {"id": "old", "text": "the same words", "source": "web", "date": "2023年12月31日", "note": "fine", "blank": ""},
+    {"id": "old", "text": "the same words", "source": "web", "date": "0001年12月31日", "note": "fine", "blank": ""},
     {"id": "new", "text": "the same words", "source": "wiki", "date": "2024/1/5", "note": "3", "blank": ""},
     {"id": "undated", "text": "the same words", "source": "books", "date": "", "note": "4", "blank": ""},
 ]

@@ -43,7 +43,7 @@ def _heading(group: Group, key: str) -> None:
         f"{size - found.removed[entry]:,} kept · {found.removed[entry]:,} removed"
     )
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.html(f'<b style="font-size: 1.2rem">Group of {escape(name)}</b><br>{facts}', width="stretch")
+        st.html(f'<b style="font-size: 1.2rem">Group of document {escape(name)}</b><br>{facts}', width="stretch")
         act = group, session.who()
         _button("Keep all", key, actions.keep_all, "None of these is removed.", not found.removed[entry], *act)
         _button(
