@@ -7,8 +7,8 @@ from reviewer.ui.corpus import overview
 from reviewer.ui.corpus.form import scan_form
 from reviewer.ui.corpus.progress import outcome
 
-outcome(session.workspace().scanning)
 result = session.latest_result()
+outcome(session.workspace().scanning)
 if result is None:
     st.markdown("Find exact copies, small edits and paraphrases in Chinese and English text. Start with your files.")
     scan_form(None)

@@ -42,7 +42,7 @@ def export(output: Path, overwrite: bool, workspace: Path, as_json: bool) -> Non
     from reviewer.calibration.label_files import labels_table
     from reviewer.writing.tables import write_table
 
-    place = open_workspace(workspace)
+    place = open_workspace(workspace, repair=False)
     table = labels_table(place.log)
     write_table(table, output, overwrite=overwrite, inputs=place.input_paths())
     report(as_json, {"labels": len(table), "output": str(output)}, f"Wrote {len(table):,} labels to {output}.")

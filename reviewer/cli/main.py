@@ -1,6 +1,7 @@
 """The `reviewer` command."""
 
 import gc
+import io
 import sys
 from typing import Any
 
@@ -8,7 +9,7 @@ import click
 
 from reviewer.cli import calibrating, exporting, groups, labels, leaks, scanning, serving, splitting
 from reviewer.cli.output import plain
-from reviewer.errors import ReviewerError
+from reviewer.errors import cause_of
 
 
 class _Reviewer(click.Group):
@@ -16,12 +17,16 @@ class _Reviewer(click.Group):
         """A user's mistake is one line and exit code 2."""
         try:
             return super().invoke(ctx)
-        except click.exceptions.NoArgsIsHelpError:
+        except (click.exceptions.NoArgsIsHelpError, BrokenPipeError):  # click ends quietly on a closed pipe.
             raise
+        except KeyboardInterrupt:
+            click.echo("\nInterrupted.", err=True)
+            sys.exit(130)
         except click.UsageError as error:
             cause = error.format_message()
-        except ReviewerError as error:
-            cause = str(error)
+        except Exception as error:
+            if not (cause := cause_of(error) or ""):
+                raise
         click.echo(f"Error: {plain(cause)}", err=True)
         sys.exit(2)
 
@@ -43,6 +48,8 @@ for module in (serving, scanning, labels, calibrating, groups, exporting, splitt
 def run() -> None:
     """The command as a process. Collecting garbage during imports and at exit would take a fifth of a small scan."""
     gc.set_threshold(200_000)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A terminal may have no Chinese.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         main(prog_name="reviewer")
     finally:

@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from reviewer.errors import printable
 from reviewer.progress import Progress
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
@@ -16,7 +17,7 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 def plain(text: object) -> str:
     """On one line, and without the control characters through which users' text could steer a terminal."""
-    return _CONTROL.sub(" ", str(text))
+    return _CONTROL.sub(" ", printable(str(text)))
 
 
 def report(as_json: bool, summary: dict[str, Any], *lines: str) -> None:

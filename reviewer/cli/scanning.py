@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from reviewer.store.workspace import Workspace
 
 
-def open_workspace(path: Path) -> "Workspace":
+def open_workspace(path: Path, repair: bool = True) -> "Workspace":
     """One that exists: a mistyped -w must not pass for an empty workspace."""
     from reviewer.scanning.run import repaired
     from reviewer.store.workspace import Workspace
@@ -24,7 +24,7 @@ def open_workspace(path: Path) -> "Workspace":
     if not path.exists():
         raise ReviewerError(f"There is no workspace at {path}. Run `reviewer scan FILE`, or name another with -w.")
     with progress_bars() as progress:
-        return repaired(Workspace(path), progress)
+        return repaired(Workspace(path), progress) if repair else Workspace(path)
 
 
 def open_result(workspace: Path) -> "Result":
@@ -38,6 +38,7 @@ def open_result(workspace: Path) -> "Result":
 @options.corpus_layout
 @options.scoring
 @options.searching
+@options.engine
 @click.option("--policy", "policy_file", type=options.PATH, help="Apply a saved policy, with its scan settings.")
 @click.option("--pairs", type=options.PATH, help="Rescore another engine's id pairs, and search for no others.")
 @click.option("--clusters", type=options.PATH, help="The same for its cluster ids.")
@@ -54,7 +55,9 @@ def scan(files: tuple[str, ...], policy_file: Path | None, workspace: Path, as_j
     settings = options.changed((saved and saved.settings) or ScanSettings(), given)
     place, engine_file = Workspace(workspace), EngineFile.given(given["pairs"], given["clusters"])
     with progress_bars() as progress:
-        scan_files(place, files, options.changed(ReadOptions(), given), settings, progress, engine_file)
+        scan_files(
+            place, files, options.changed(ReadOptions(), given), settings, progress, engine_file, given["engine"]
+        )
     result = Result.of(place)
     if saved:
         result = result.adopt(saved)

@@ -19,8 +19,9 @@ from reviewer.leaks.self_test import stored_self_test
 from reviewer.leaks.stored import Record
 from reviewer.leaks.verdicts import UNREVIEWED
 from reviewer.reading.corpus import stream_corpus
-from reviewer.writing.rows import check_unchanged, write_rows
+from reviewer.writing.rows import write_rows
 from reviewer.writing.tables import write_table
+from reviewer.writing.unchanged import check_unchanged
 
 
 class Removal(NamedTuple):

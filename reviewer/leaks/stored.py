@@ -20,6 +20,7 @@ from reviewer.leaks.settings import Request
 from reviewer.reading.files import fingerprint
 from reviewer.reading.options import ReadOptions, Source
 from reviewer.settings import SemanticMode
+from reviewer.store.moves import Moves
 from reviewer.text.digests import digests
 from reviewer.writing.atomic import atomic_file, writing
 
@@ -51,6 +52,17 @@ class Record:
             request=Request.from_json(stored["request"]),
             options=ReadOptions(**stored["options"]),
             sources=[Source(**each) for each in stored["sources"]],
+        )
+
+    def followed(self, workspace: Path) -> "Record":
+        """With the paths that its inputs have now."""
+        moves = Moves(workspace, self.sources)
+        benchmarks, corpus = (list(map(moves.path, each)) for each in (self.request.benchmarks, self.request.corpus))
+        return replace(
+            self,
+            request=replace(self.request, benchmarks=benchmarks, corpus=corpus),
+            columns={moves.path(path): columns for path, columns in self.columns.items()},
+            sources=moves.sources(self.sources),
         )
 
     @property
@@ -91,6 +103,8 @@ class SearchFiles:
     def new_name(self) -> str:
         with writing(self._folder):
             self._folder.mkdir(parents=True, exist_ok=True)
+        with suppress(ValueError, KeyError, TypeError):  # What a killed search left would pile up.
+            self._remove_all_but(json.loads(version)["name"] if (version := self.version()) else "")
         return uuid.uuid4().hex[:12]
 
     def path(self, name: str, role: str) -> Path:
@@ -116,9 +130,7 @@ class SearchFiles:
             path.write_text(
                 json.dumps({"format": FORMAT, "name": name, "files": files, "record": asdict(record)}, indent=1)
             )
-        for old in set(self._folder.glob("????????????-*")) - set(self._folder.glob(f"{name}-*")):
-            with suppress(OSError):  # Windows can't remove what the app has mapped. The next search does.
-                old.unlink()
+        self._remove_all_but(name)
         return Searched(name, record, items, paths, matches, Excerpts(self.path(name, "excerpts.arrow")))
 
     def load(self) -> Searched | None:
@@ -132,6 +144,11 @@ class SearchFiles:
                     ) from error
         return None
 
+    def _remove_all_but(self, name: str) -> None:
+        for old in set(self._folder.glob("????????????-*")) - set(self._folder.glob(f"{name}-*")):
+            with suppress(OSError):  # Windows can't remove what the app has mapped. The next search does.
+                old.unlink()
+
     def _load(self, stored: dict[str, Any]) -> Searched:
         if stored["format"] != FORMAT:
             raise ValueError("another version of reviewer made it")
@@ -143,7 +160,7 @@ class SearchFiles:
         table = pa.ipc.open_file(self.path(name, "matches.arrow").read_bytes()).read_all()
         return Searched(
             name,
-            Record.from_json(stored["record"]),
+            Record.from_json(stored["record"]).followed(self._folder.parent),
             [Item(*each) for each in benchmark["items"]],
             np.array(benchmark["paths"], np.uint8),
             Matches(*map(to_numpy, table.columns)),

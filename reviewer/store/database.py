@@ -1,5 +1,6 @@
 """`review.sqlite` as a file: its schema, migrations and backups."""
 
+import json
 import shutil
 import sqlite3
 import time
@@ -7,6 +8,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
+
+import xxhash
 
 from reviewer.errors import ReviewerError
 from reviewer.writing.atomic import atomic_file
@@ -27,6 +30,15 @@ MIGRATIONS = (
     ),
 )
 """Entry `n` takes a database from schema version `n` to `n + 1`. Released entries never change."""
+
+_WAYS_OUT = {
+    sqlite3.SQLITE_BUSY: "Close the program that holds it, and try again.",
+    sqlite3.SQLITE_FULL: "Free some space, and try again.",
+    sqlite3.SQLITE_IOERR: "See that the disk has room, and try again.",
+    sqlite3.SQLITE_READONLY: "Make the workspace writable, or work on a copy.",
+    sqlite3.SQLITE_CANTOPEN: "See that the workspace is writable, and that its disk has room.",
+}
+"""For the errors that are the surroundings' fault. Any other means a damaged file."""
 
 BACKUPS_KEPT = 10
 _BACKUP_BYTES_A_SECOND = 1_000_000  # Larger files are copied less often, so that saving a label stays quick.
@@ -53,26 +65,26 @@ class Database:
             return False
         with self.connect() as connection:
             version = _version(connection)
-            if version > len(MIGRATIONS):
-                raise ReviewerError(
-                    f"{self.path} has schema {version}, from a newer reviewer than this one "
-                    f"(schema {len(MIGRATIONS)}). Upgrade reviewer to open it; nothing was changed."
-                )
-            if version == 0 or not _is_sound(connection):
+            if version <= 0 or not _is_sound(connection):
                 raise self._damaged("it fails SQLite's check" if version else "it has no schema")
             if version < len(MIGRATIONS):
-                _migrate(connection)
+                self._upgrade(connection)
         return True
 
     @contextmanager
     def connect(self) -> Iterator[sqlite3.Connection]:
         try:
             with closing(_open(self.path, "rw")) as connection:
+                if (version := _version(connection)) > len(MIGRATIONS):
+                    raise ReviewerError(
+                        f"{self.path} has schema {version}, from a newer reviewer than this one "
+                        f"(schema {len(MIGRATIONS)}). Upgrade reviewer to open it; nothing was changed."
+                    )
                 yield connection
-        except sqlite3.OperationalError as error:
-            raise ReviewerError(f"Can't use {self.path}: {error}.") from error
         except sqlite3.DatabaseError as error:
-            raise self._damaged(str(error)) from error
+            if way_out := _WAYS_OUT.get(getattr(error, "sqlite_errorcode", 0) & 0xFF):
+                raise ReviewerError(f"Can't use {self.path}: {error}. {way_out}") from error
+            raise self._damaged(str(error)[:80]) from error
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
@@ -80,6 +92,7 @@ class Database:
         if not self.path.exists() and not self.check():
             self._create()
         with self.connect() as connection, connection:
+            connection.execute("PRAGMA synchronous = EXTRA")  # Else a power cut could undo the last commit.
             connection.execute("BEGIN IMMEDIATE")
             yield connection
         with suppress(ReviewerError, OSError, sqlite3.Error):  # The decision is saved, whatever a backup does.
@@ -88,9 +101,9 @@ class Database:
     def restore(self) -> Path:
         """Put the newest sound backup in the database's place, and set the present file aside beside it."""
         with suppress(DamagedDatabase):
-            self.check()
-            raise ReviewerError(f"{self.path} is not damaged, so there is nothing to restore.")
-        backup = next(filter(_is_sound_file, self.backups()), None)
+            if not self.check() or _is_whole_file(self.path):
+                raise ReviewerError(f"{self.path} is not damaged, so there is nothing to restore.")
+        backup = next(filter(_is_whole_file, self.backups()), None)
         if backup is None:
             raise ReviewerError(f"There is no usable backup in {self._backups}. Nothing was changed.")
         with atomic_file(self.path) as fresh:
@@ -112,22 +125,35 @@ class Database:
         except (OSError, sqlite3.Error) as error:
             raise ReviewerError(f"Can't create {self.path}: {error}.") from error
 
+    def _upgrade(self, connection: sqlite3.Connection) -> None:
+        try:
+            self._copy_to(self._backups / f"schema-{_version(connection)}.sqlite")
+            _migrate(connection)
+        except sqlite3.Error as error:
+            raise ReviewerError(
+                f"Can't bring {self.path} to schema {len(MIGRATIONS)}: {error}. Nothing was changed."
+            ) from error
+
     def _back_up(self) -> None:
-        """Refresh this hour's backup, unless the copy is unsound."""
+        """Refresh this hour's backup."""
         earlier = self.backups()
-        if earlier and time.time() - earlier[0].stat().st_mtime < self.path.stat().st_size // _BACKUP_BYTES_A_SECOND:
-            return
-        name = f"review-{datetime.now(UTC):%Y%m%dT%H}.sqlite"
-        with (
-            atomic_file(self._backups / name) as path,
-            self.connect() as source,
-            closing(_open(path, "rwc")) as copy,
+        if (
+            earlier
+            and 0 <= time.time() - earlier[0].stat().st_mtime < self.path.stat().st_size // _BACKUP_BYTES_A_SECOND
         ):
-            source.backup(copy)
-            if not _is_sound(copy):
-                raise self._damaged("it fails SQLite's check")
+            return
+        self._copy_to(self._backups / f"review-{datetime.now(UTC):%Y%m%dT%H}.sqlite")
         for old in self.backups()[BACKUPS_KEPT:]:
             old.unlink()
+
+    def _copy_to(self, target: Path) -> None:
+        """A damaged copy never takes a good one's place."""
+        with atomic_file(target) as path:
+            with self.connect() as source, closing(_open(path, "rwc")) as copy:
+                copy.execute("PRAGMA journal_mode = OFF")
+                source.backup(copy)
+            if not _is_whole_file(path):
+                raise self._damaged("it fails SQLite's check")
 
     def _damaged(self, cause: str) -> DamagedDatabase:
         way_out = "Run `reviewer restore` to bring back the latest backup." if self.backups() else "It has no backup."
@@ -155,7 +181,12 @@ def _is_sound(connection: sqlite3.Connection) -> bool:
     return connection.execute("PRAGMA quick_check(1)").fetchone()[0] == "ok"
 
 
-def _is_sound_file(path: Path) -> bool:
-    with suppress(sqlite3.Error), closing(_open(path, "ro")) as connection:
-        return _version(connection) > 0 and _is_sound(connection)
+def _is_whole_file(path: Path) -> bool:
+    """SQLite checks its own structure and not what the rows hold, so those are read too."""
+    with suppress(sqlite3.Error, ValueError, TypeError, AttributeError), closing(_open(path, "ro")) as connection:
+        for *_, payload in connection.execute("SELECT op, at, who, kind, payload FROM events"):
+            json.loads(payload)
+        texts = connection.execute("SELECT digest, text FROM texts")
+        intact = all(xxhash.xxh64_hexdigest(text.encode()) == digest for digest, text in texts)
+        return intact and _version(connection) > 0 and _is_sound(connection)
     return False

@@ -12,9 +12,9 @@ from typing import Literal
 
 from filelock import FileLock, Timeout
 
-from reviewer.errors import ReviewerError
+from reviewer.errors import ReviewerError, cause_of
 from reviewer.progress import Progress, silent
-from reviewer.writing.atomic import atomic_file
+from reviewer.writing.atomic import atomic_file, sweep
 
 _REPORT_EVERY = 0.2
 _START_WITHIN = 60
@@ -80,6 +80,8 @@ class Job:
         try:
             if (earlier := self._read()) is None or earlier.state != "starting":
                 self._cancel.unlink(missing_ok=True)
+            for below in ("", "*/", "*/*/"):
+                sweep(self._workspace, below)
             self._write(status)
             yield report
             self._write(replace(status, state="done"))
@@ -87,7 +89,7 @@ class Job:
             with suppress(ReviewerError):  # A full disk must not hide the first cause.
                 state: Literal["cancelled", "failed"]
                 state = "cancelled" if isinstance(error, Cancelled | KeyboardInterrupt) else "failed"
-                self._write(replace(status, state=state, error=str(error) or type(error).__name__))
+                self._write(replace(status, state=state, error=self._cause(error)))
             raise
         finally:
             lock.release()
@@ -131,6 +133,11 @@ class Job:
     def _write(self, status: Status) -> None:
         with atomic_file(self._status) as path:
             path.write_text(json.dumps(asdict(status)))
+
+    def _cause(self, error: BaseException) -> str:
+        if isinstance(error, KeyboardInterrupt):
+            return f"The {self._name} was interrupted. Run it again to go on."
+        return cause_of(error) or f"The {self._name} failed: {error!r}"
 
     def _busy(self) -> ReviewerError:
         return ReviewerError(f"Another {self._name} is running in {self._workspace}. Wait for it, or cancel it.")

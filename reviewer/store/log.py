@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import xxhash
 
-from reviewer.errors import ReviewerError
+from reviewer.errors import ReviewerError, printable
 from reviewer.store.database import DamagedDatabase, Database
 
 UNDO = "undo"
@@ -84,7 +84,7 @@ class Log:
                 row = (
                     entry.op,
                     entry.at or now(),
-                    entry.who or local_user(),
+                    printable(entry.who or local_user()),
                     entry.kind,
                     json.dumps(entry.payload),
                 )

@@ -4,11 +4,12 @@ from pathlib import Path
 
 import streamlit as st
 
-from reviewer.errors import ReviewerError
+from reviewer.errors import cause_of
 from reviewer.scanning.run import start_scan
 from reviewer.store.scan_files import DamagedScan
 from reviewer.ui import session
-from reviewer.ui.corpus.progress import watch_scan
+from reviewer.ui.corpus.form import scan_form
+from reviewer.ui.corpus.progress import outcome, watch_scan
 from reviewer.ui.deck.deck import deliver_outbox
 from reviewer.ui.text import notice
 
@@ -20,6 +21,8 @@ PAGES = {
     "leaks": ("Leaks", "plagiarism"),
     "export": ("Export", "download"),
 }
+
+_rebuilt: set[bytes | None] = set()
 
 
 def main() -> None:
@@ -39,19 +42,29 @@ def main() -> None:
             "Your name", key="who", icon=":material/person:", label_visibility="collapsed", width=170, max_chars=60
         )
     watch_scan()
-    page.run()
+    try:
+        page.run()
+    except DamagedScan as damage:
+        _rebuild(damage)
 
 
 def show_error(error: Exception) -> bool:
     """A cause that the user can act on is a message, never a traceback."""
-    if not isinstance(error, ReviewerError):
-        return False
-    status = session.workspace().scanning.status()
-    if isinstance(error, DamagedScan) and status and status.active:
-        notice("The stored scan is damaged, and is being rebuilt. Labels and decisions are kept.", "info")
-        return True
-    notice(str(error), "error")
-    if isinstance(error, DamagedScan) and (record := error.record):
-        request = session.workspace(), record.inputs, record.asked, record.settings, record.engine_file
-        st.button("Scan again", type="primary", on_click=start_scan, args=request)
-    return True
+    if cause := cause_of(error):
+        notice(cause, "error")
+    return bool(cause)
+
+
+def _rebuild(damage: DamagedScan) -> None:
+    """Scan again unasked, but only once: if that fails, or the inputs have changed, the user chooses the files."""
+    workspace, record = session.workspace(), damage.record
+    if (status := workspace.scanning.status()) and status.active:
+        notice("The stored scan is being rebuilt. Labels and decisions are kept.")
+    elif record and (version := workspace.files.version()) not in _rebuilt:
+        _rebuilt.add(version)
+        start_scan(workspace, record.inputs, record.asked, record.settings, record.engine_file)
+        st.rerun()
+    else:
+        notice(str(damage), "error")
+        outcome(workspace.scanning)
+        scan_form(record)

@@ -10,6 +10,7 @@ from typing import Literal
 
 import streamlit as st
 
+from reviewer.errors import printable
 from reviewer.statistics.estimates import Interval
 
 Tone = Literal["info", "success", "warning", "error"]
@@ -19,7 +20,7 @@ def notice(text: str, tone: Tone = "info", title: str = "") -> None:
     """An alert that may quote anything."""
     heading = f"<b>{escape(title)}</b>" if title else ""
     role = "alert" if tone == "error" else "status"
-    st.html(f'<div class="notice {tone}" role="{role}">{heading}{escape(text)}</div>')
+    st.html(f'<div class="notice {tone}" role="{role}">{heading}{escape(printable(text))}</div>')
 
 
 def literal(text: object) -> str:

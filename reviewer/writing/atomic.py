@@ -2,8 +2,11 @@
 
 import json
 import os
+import platform
 import secrets
 import shutil
+import time
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -12,6 +15,8 @@ from reviewer.errors import ReviewerError
 from reviewer.reading.files import OUTPUT_MARKER
 
 _PARTIAL = ".reviewer-partial-"
+_PARTIAL_HERE = f"{_PARTIAL}{zlib.crc32(os.fsencode(platform.node())):08x}-"
+_ABANDONED_SECONDS = 7 * 24 * 3600
 
 
 @contextmanager
@@ -55,6 +60,7 @@ def atomic_folder(path: Path, *, overwrite: bool = False, inputs: Sequence[str |
         _check_earlier(target, overwrite, inputs)
         target.parent.mkdir(parents=True, exist_ok=True)
         temporary = _temporary(target if target.exists() else target.parent)
+        sweep(temporary.parent)
         temporary.mkdir()
         try:
             yield temporary
@@ -75,13 +81,31 @@ def refuse_inputs(paths: Sequence[Path], inputs: Sequence[str | Path]) -> None:
             raise ReviewerError(f"{clash} is an input, and inputs are never overwritten. Write somewhere else.")
 
 
+def sweep(folder: Path, below: str = "") -> None:
+    """Removes what killed writers left in a folder, or in those of its subfolders that match `below`."""
+    for path in list(folder.glob(f"{below}{_PARTIAL}*")):
+        with suppress(OSError, ValueError):
+            if _is_abandoned(path):
+                shutil.rmtree(path) if path.is_dir() else path.unlink()
+
+
+def _is_abandoned(path: Path) -> bool:
+    """A writer on this machine is asked whether it lives. One elsewhere is given a week."""
+    if os.name == "posix" and path.name.startswith(_PARTIAL_HERE):
+        try:
+            os.kill(int(path.name.removeprefix(_PARTIAL_HERE).partition("-")[0]), 0)
+        except ProcessLookupError:
+            return True
+    return time.time() - path.stat().st_mtime > _ABANDONED_SECONDS
+
+
 def _identity(path: Path) -> tuple[int, int]:
     status = path.stat()
     return status.st_dev, status.st_ino
 
 
 def _temporary(folder: Path, suffix: str = "") -> Path:
-    return folder / f"{_PARTIAL}{secrets.token_hex(6)}{suffix}"
+    return folder / f"{_PARTIAL_HERE}{os.getpid()}-{secrets.token_hex(6)}{suffix}"
 
 
 def _files(folder: Path) -> list[str]:

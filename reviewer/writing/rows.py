@@ -12,8 +12,8 @@ import pyarrow as pa
 from reviewer.arrays import strings, to_arrow
 from reviewer.errors import ReviewerError
 from reviewer.reading.batch import Batch
-from reviewer.reading.batches import BATCH_BYTES, read_batches, reading
-from reviewer.reading.files import fingerprint, format_of
+from reviewer.reading.batches import BATCH_BYTES, read_batches
+from reviewer.reading.files import format_of
 from reviewer.reading.limits import MB
 from reviewer.reading.options import ReadOptions, Source
 from reviewer.reading.values import free_name, named_table
@@ -21,6 +21,7 @@ from reviewer.writing.atomic import refuse_inputs, writing
 from reviewer.writing.edits import cannot_replace, edited
 from reviewer.writing.sinks import Sink, open_sink, text_file
 from reviewer.writing.tables import write_table
+from reviewer.writing.unchanged import changed, check_unchanged
 
 _WITHOUT_COLUMNS = ("txt", "document", "html")
 _COMPRESSED_SUFFIX = {None: "", "gzip": ".gz", "zstd": ".zst", "bz2": ".bz2"}
@@ -68,20 +69,6 @@ def write_rows(
             paths += _write_annotations(sources, job, folder)
     check_unchanged(sources)
     return paths
-
-
-def check_unchanged(sources: Sequence[Source]) -> None:
-    """Refuses inputs whose bytes are no longer those that were scanned."""
-    for source in sources:
-        with reading(source.name):
-            if not Path(source.path).is_file():
-                raise ReviewerError(f"{source.path} is gone since the scan. Put it back, or scan again.")
-            if fingerprint(source.path) != (source.size, source.digest):
-                raise _changed(source)
-
-
-def _changed(source: Source) -> ReviewerError:
-    return ReviewerError(f"{source.path} has changed since the scan, so its rows may have moved. Scan again.")
 
 
 def _check_lengths(sources: Sequence[Source], masks: Mapping[str, np.ndarray], extra: pa.Table | None) -> None:
@@ -175,7 +162,7 @@ def _write_files(sources: Sequence[Source], start: int, job: _Job, paths: Mappin
             for batch in _batches(source, job):
                 rows = len(batch.table)
                 if start + rows > end:
-                    raise _changed(source)
+                    raise changed(source)
                 more = None if extra is None else extra.slice(start, rows)
                 records = edited(batch, more, job.texts_in(start, rows))
                 for stem, path in paths.items():
@@ -186,7 +173,7 @@ def _write_files(sources: Sequence[Source], start: int, job: _Job, paths: Mappin
                     sinks[stem](batch, records, job.masks[stem][start : start + rows])
                 start += rows
             if start != end:
-                raise _changed(source)
+                raise changed(source)
 
 
 def _write_document(source: Source, row: int, job: _Job, paths: Mapping[str, Path]) -> None:
