@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reviewer.deciding.groups import groups
 from reviewer.deciding.removal import KEPT, Receipts, remove
 from reviewer.errors import ReviewerError
 from reviewer.exporting.shares import row_tokens
@@ -36,19 +35,16 @@ class Arm(NamedTuple):
     """int8[documents]: an index into `ROLES`, which compare the arm with the one without deduplication."""
     kept_row: np.ndarray
     """int32[documents]: as in the receipts of this arm's deduplication of the whole pool."""
-    groups: np.ndarray
-    """The groups that its deduplication sees in the pool."""
 
 
 def build_arms(result: Result, budget: int | None, seed: int) -> tuple[dict[str, Arm], int]:
     """The arms and their budget, which by default is the most that all of them can fill."""
     scan, tokens = result.scan, row_tokens(result.scan)
-    nothing, no_links = np.full(scan.size, KEPT, np.int32), np.empty(0, np.int32)
+    nothing = np.full(scan.size, KEPT, np.int32)
     exact = remove(
         scan.text_of, result.candidates, np.zeros(result.candidates.size, bool), result.order, result.policy.keep.copies
     )
     receipts = {"none": Receipts(nothing, nothing), "exact": exact, "near": result.receipts}
-    grouped = {"none": nothing, "exact": groups(scan.text_of, no_links, no_links), "near": result.groups}
     budget = _checked(budget, min(int(tokens[~each.removed].sum()) for each in receipts.values()))
     order = shuffled(row_keys(scan), seed)
     first = np.zeros(scan.size, bool)
@@ -57,7 +53,7 @@ def build_arms(result: Result, budget: int | None, seed: int) -> tuple[dict[str,
     arms = {}
     for name, each in receipts.items():
         chosen = _drawn(order, each, tokens, budget)
-        arms[name] = Arm(chosen, _roles(first, chosen, each), each.kept_row, grouped[name])
+        arms[name] = Arm(chosen, _roles(first, chosen, each), each.kept_row)
     return arms, budget
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from reviewer.ablation.arms import ARMS, DISPLACED, MEANINGS, REFILL, ROLES, STAYED, WENT, Arm, build_arms
+from reviewer.ablation.arms import ARMS, MEANINGS, ROLES, STAYED, WENT, Arm, build_arms
 from reviewer.arrays import table_of, to_arrow
 from reviewer.exporting.manifest import manifest, write_manifest
 from reviewer.exporting.pages import render
@@ -34,7 +34,7 @@ class Experiment:
 
     def changes(self, arm: str) -> pa.Table:
         """How an arm differs from the one without deduplication: `id`, `role`, `kept_id` and `tokens`."""
-        scan, (_, role, kept_row, _) = self.result.scan, self.arms[arm]
+        scan, (_, role, kept_row) = self.result.scan, self.arms[arm]
         rows = np.flatnonzero(role > STAYED)
         rows = rows[np.lexsort((scan.ranks[rows], role[rows]))]
         kept_ids = scan.ids.take(pa.array(kept_row[rows], mask=role[rows] != WENT))
@@ -86,13 +86,13 @@ class Experiment:
             "tokens": int(tokens[arm.chosen].sum()),
             "roles": {name: {"rows": rows[at], "tokens": totals[at]} for at, name in enumerate(ROLES) if at},
             "group_sizes": group_sizes(np.where(arm.chosen, self.result.groups, -1)),
-            "groups_deduplicated": group_sizes(arm.groups),
         }
 
     def _checklist(self, near: dict[str, Any], mix: dict[str, list[dict[str, Any]]]) -> list[dict[str, str]]:
         """Where to look, in order, with what this experiment shows there."""
         roles, budget = near["roles"], max(self.budget, 1)
-        kept, refill = roles["kept"]["rows"] + roles["stand-in"]["rows"], roles[ROLES[REFILL]]
+        kept, refill = roles["kept"]["rows"] + roles["stand-in"]["rows"], roles["refill"]
+        displaced = roles["displaced"]["rows"]
         shifts = [
             (each["near"]["share"] - each["none"]["share"], f"{kind} {each['value'][:60]}")
             for kind, values in mix.items()
@@ -104,8 +104,8 @@ class Experiment:
         )
         steps = {
             "Representatives": f"In the strongest arm {kept:,} rows stand for {roles['went']['rows']:,} that went. "
-            f"Check that they are the better copies. {self.result.policy.keep.describe()}",
-            "Coverage": f"{fell} {roles[ROLES[DISPLACED]]['rows']:,} rows no longer fit. Read what that arm alone "
+            f"Check that they are the better copies. The rule is: {self.result.policy.keep.describe()}",
+            "Coverage": f"{fell}{f' {displaced:,} rows no longer fit.' * bool(displaced)} Read what that arm alone "
             "removes: if the differences matter to your task, the policy is too loose.",
             "Refill": f"{refill['rows']:,} new rows are {refill['tokens'] / budget:.1%} of its budget. If they are "
             "worse than the copies that they replace, the loss comes from them and not from deduplication.",

@@ -17,6 +17,8 @@ from reviewer.splitting.drawing import fill, row_keys, shuffled
 from reviewer.splitting.plan import TEST, TRAIN, VALIDATION, Plan
 from reviewer.text.digests import digests
 
+_ROUNDS = 3
+
 
 def by_family(scan: Scan, family: np.ndarray, counted: np.ndarray, plan: Plan) -> np.ndarray:
     """int8[documents], as the other two give. Only the `counted` rows count towards the ratios."""
@@ -50,14 +52,21 @@ def by_source(scan: Scan, name: str, counted: np.ndarray, plan: Plan) -> np.ndar
     return _deal(sizes, order[order != 0] if values[0] == "" else order, plan)[source]
 
 
-def by_time(scan: Scan, name: str, counted: np.ndarray, plan: Plan) -> np.ndarray:
+def by_time(scan: Scan, name: str, family: np.ndarray, counted: np.ndarray, plan: Plan) -> np.ndarray:
     """The latest rows are held out. Rows of one moment stay together, and rows without a time go to train."""
-    times = sortable(column(scan, name), name)
-    starts = _named_starts(scan, name, plan) if plan.named else _starts(times[counted], name, plan)
-    split = np.full(scan.size, plan.wanted[0], np.int8)
-    for later, start in zip(plan.wanted[1:], starts, strict=True):
-        split[times >= start] = later
-    return split
+    times = np.nan_to_num(sortable(column(scan, name), name), nan=-np.inf, posinf=np.inf, neginf=-np.inf)
+    splits = np.array(plan.wanted, np.int8)
+    if plan.named:
+        return splits[np.searchsorted(_named_starts(scan, name, plan), times, "right")]
+    # A repost can't stay in a later split than its family's first row, so the ratios are met by those first times.
+    first = np.full(family.max(initial=-1) + 1, np.inf)
+    np.minimum.at(first, family, times)
+    own = times[counted]
+    deciding, total = own if plan.reposts == "keep-test" else first[family[counted]], len(own)
+    for _ in range(1 if plan.reposts == "move" else _ROUNDS):  # Dropped rows shrink the total that shares are of.
+        starts = _starts(deciding, total, name, plan)
+        total = np.count_nonzero(np.searchsorted(starts, own, "right") == np.searchsorted(starts, deciding, "right"))
+    return splits[np.searchsorted(starts, times, "right")]
 
 
 def value_codes(names: Sequence[str], values: list[str], column_name: str) -> list[int]:
@@ -82,17 +91,18 @@ def _deal(sizes: np.ndarray, order: np.ndarray, plan: Plan) -> np.ndarray:
     return dealt
 
 
-def _starts(times: np.ndarray, name: str, plan: Plan) -> list[float]:
+def _starts(times: np.ndarray, total: int, name: str, plan: Plan) -> list[float]:
     """The moments nearest to the ratios that leave each split one of its own."""
-    moments, counts = np.unique(times[~np.isnan(times)], return_counts=True)
+    moments, counts = np.unique(times, return_counts=True)
     if len(moments) < len(plan.wanted):
         raise ReviewerError(
-            f"A split would be empty: {len(plan.wanted)} splits need as many different times, and the rows to split "
-            f"have {len(moments):,} in column {name!r}. Ask for fewer splits, or hold out by family."
+            f"A split would be empty: {len(plan.wanted)} splits need as many different times in column {name!r}, and "
+            f"the rows to split have {len(moments):,}, not counting reposts. "
+            "Ask for fewer splits, or hold out by family."
         )
     from_then, starts, end = np.cumsum(counts[::-1])[::-1], [], len(moments)
     for place in range(len(plan.wanted) - 1, 0, -1):
-        target = sum(plan.shares[plan.wanted[place] :]) * len(times)
+        target = sum(plan.shares[plan.wanted[place] :]) * total
         end = place + int(np.argmin(np.abs(from_then[place:end] - target)))
         starts.append(float(moments[end]))
     return starts[::-1]
@@ -106,7 +116,7 @@ def _named_starts(scan: Scan, name: str, plan: Plan) -> list[float]:
         starts = sortable(pa.concat_arrays([strings(given), example]), name)[: len(given)]
     except ReviewerError:
         starts = np.full(1, np.nan)
-    if np.isnan(starts).any():
+    if not np.isfinite(starts).all():
         raise ReviewerError(f"Write the start of a split as column {name!r} writes its values, not as {listed(given)}.")
     if (np.diff(starts) <= 0).any():
         raise ReviewerError("The validation split must start before the test split.")

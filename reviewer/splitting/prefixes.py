@@ -5,6 +5,9 @@ MinHash misses a pair now and then, which costs deduplication a row and would co
 If a text may have at most `m` shingles outside a larger partner, then the partner holds one of any `m + 1` of
 them. So each text is indexed under its `m + 1` rarest, its prefix, and larger texts are streamed past the index.
 A shingle that occurs once needs no entry, which leaves most texts of a corpus out of the index altogether.
+
+All texts order their shingles alike, so two texts share nothing before the first shingle at which they meet. What is
+left of the larger from there on bounds their overlap. That is what keeps pages with one template from being compared.
 """
 
 from typing import NamedTuple
@@ -43,42 +46,52 @@ class Found(NamedTuple):
     """The texts that stopped at their limit of links, and must be searched for again."""
 
 
+class _Circles(NamedTuple):
+    """Under a shingle, owners stand circle by circle, by each circle's smallest text and then by their own size."""
+
+    of: np.ndarray
+    least: np.ndarray
+    """The size of each circle's smallest text."""
+    ends: np.ndarray
+    """For each entry of the index, where its circle's entries under that shingle end."""
+
+
 def prefixes(sets: Ragged, jaccard: float, containment: float) -> Prefixes:
     """Reorders `sets` in place. Shingles share counters, which can only make one seem less rare than it is."""
     bits = min(max((2 * len(sets.values)).bit_length(), 10), _MOST_COUNTERS)
     counts, shift = np.zeros(1 << bits, np.uint16), np.uint64(64 - bits)
     _count(sets.values, counts, shift)
-    share = min(containment, 2 * jaccard / (1 + jaccard))
 
     def order(shard: slice) -> np.ndarray:
-        return _rarest_first(sets.values, sets.offsets[shard.start : shard.stop + 1], counts, shift, share)
+        return _rarest_first(sets.values, sets.offsets[shard.start : shard.stop + 1], counts, shift)
 
     return Prefixes(*sets, np.concatenate(list(in_threads(order, shards(sets.offsets)))), jaccard, containment)
 
 
 def search(texts: Prefixes, small: np.ndarray, large: np.ndarray, circle: np.ndarray, barred: np.ndarray) -> Found:
-    """For each text in `large`, a match in every other circle that has one among the texts of `small` no larger.
+    """A match for every two circles that have one, of a text in `large` with one in `small` that is no larger.
 
     `circle` numbers the texts so that equal numbers need no comparing. `barred` holds sorted pair keys that
     are never matches.
     """
-    index = _index(texts, small, circle)
+    sizes = np.diff(texts.offsets)
+    least = np.full(len(sizes) + 1, sizes.max(initial=0))
+    np.minimum.at(least, circle[small], sizes[small])
+    index = _index(texts, small[np.lexsort((sizes[small], circle[small], least[circle[small]]))])
     if not len(index.keys) or not len(large):
         return Found(large[:0], large[:0], large[:0])
-    ends = _run_ends(index, circle)
-    steps = shards(offsets_of(np.diff(texts.offsets)[large]), 1 << 18)
-    packed = np.concatenate(list(in_threads(lambda at: _search(texts, index, ends, large[at], circle, barred), steps)))
+    circles, steps = _Circles(circle, least, _run_ends(index, circle)), shards(offsets_of(sizes[large]), 1 << 19)
+    packed = np.concatenate(list(in_threads(lambda at: _search(texts, index, circles, large[at], barred), steps)))
     seekers, links = np.unique(packed & 0xFFFFFFFF, return_counts=True)
     return Found(packed >> 32, packed & 0xFFFFFFFF, seekers[links >= _MOST_LINKS])
 
 
-def _index(texts: Prefixes, members: np.ndarray, circle: np.ndarray) -> PassageIndex:
-    """A shingle's owners stand circle by circle, and within a circle the smallest first."""
+def _index(texts: Prefixes, members: np.ndarray) -> PassageIndex:
+    """A shingle's owners stand in the order of `members`."""
     sizes, share = np.diff(texts.offsets), min(texts.containment, 2 * texts.jaccard / (1 + texts.jaccard))
     length = sizes - np.maximum(np.ceil(share * sizes - _SLACK), 1).astype(np.int64) + 1
     entries = np.maximum(length - texts.alone, 0)
     members = members[entries[members] > 0]
-    members = members[np.lexsort((sizes[members], circle[members]))]
     starts = offsets_of(entries[members])
     turn = np.repeat(np.arange(len(members)), entries[members])
     at = np.arange(len(turn)) + (texts.offsets[members] + texts.alone[members] - starts[:-1])[turn]
@@ -88,7 +101,6 @@ def _index(texts: Prefixes, members: np.ndarray, circle: np.ndarray) -> PassageI
 
 
 def _run_ends(index: PassageIndex, circle: np.ndarray) -> np.ndarray:
-    """For each entry, where its circle's entries under that shingle end."""
     starts = np.append(np.diff(circle[index.owners], prepend=-1) != 0, True)
     starts[index.offsets] = True
     return np.flatnonzero(starts)[np.cumsum(starts[:-1])]
@@ -101,9 +113,7 @@ def _count(values: np.ndarray, counts: np.ndarray, shift: np.uint64) -> None:
 
 
 @kernel
-def _rarest_first(
-    values: np.ndarray, offsets: np.ndarray, counts: np.ndarray, shift: np.uint64, share: float
-) -> np.ndarray:
+def _rarest_first(values: np.ndarray, offsets: np.ndarray, counts: np.ndarray, shift: np.uint64) -> np.ndarray:
     alone = np.zeros(len(offsets) - 1, np.int32)
     for text in range(len(alone)):
         own = values[offsets[text] : offsets[text + 1]]
@@ -112,49 +122,49 @@ def _rarest_first(
                 own[i], own[alone[text]] = own[alone[text]], own[i]
                 alone[text] += 1
         rest = own[alone[text] :]
-        if len(rest) + 1 >= share * len(own):  # Else it has no entry in the index, and its order is never used.
-            rest[:] = rest[np.argsort(counts[rest >> shift])]
+        rest[:] = rest[np.argsort(counts[rest >> shift].astype(np.uint64) << np.uint64(48) | rest >> np.uint64(16))]
     return alone
 
 
 @kernel
 def _search(
-    texts: Prefixes, index: PassageIndex, ends: np.ndarray, seekers: np.ndarray, circle: np.ndarray, barred: np.ndarray
+    texts: Prefixes, index: PassageIndex, circles: _Circles, seekers: np.ndarray, barred: np.ndarray
 ) -> np.ndarray:
     """Pairs packed as `small << 32 | large`."""
     values, offsets, alone, jaccard, containment = texts
     keys, bounds, owners, words, first_key, shift = index
+    circle, least, ends = circles
     links = [np.int64(0)][:0]
+    # The last text that each was compared with, and the last circle that each circle is known to reach.
     tried, joined = np.full(len(alone), -1, np.int32), np.full(len(alone) + 1, -1, np.int32)
     table, mask = np.empty(0, np.uint64), np.uint64(0)
     for large in seekers:
         size, shared = offsets[large + 1] - offsets[large], values[offsets[large] + alone[large] : offsets[large + 1]]
-        joined[circle[large]], limit, tabled = large, len(links) + _MOST_LINKS, False
-        for shingle in shared:
+        joined[circle[large]], limit, tabled = circle[large], len(links) + _MOST_LINKS, False
+        for passed, shingle in enumerate(shared):
             key = find(keys, first_key, shift, shingle) if may_hold(words, shift, shingle) else -1
-            at = bounds[max(key, 0)]
+            at, left = bounds[max(key, 0)], len(shared) - passed
             while at < bounds[key + 1] and len(links) < limit:
                 small = owners[at]
-                own = offsets[small + 1] - offsets[small]
+                own, smallest = offsets[small + 1] - offsets[small], least[circle[small]]
+                if smallest > size or _needed(smallest, size, jaccard, containment) > left:
+                    break
                 needed = _needed(own, size, jaccard, containment)
-                if joined[circle[small]] == large or own > size or needed > len(shared):
+                if joined[circle[small]] == circle[large] or own > size or needed > left:
                     at = ends[at]
                     continue
                 at += 1
-                if tried[small] == large or needed > own - alone[small]:
+                spare = own - alone[small] - needed
+                if tried[small] == large or spare < 0:
                     continue
                 tried[small] = large
                 if not tabled:
                     (table, mask), tabled = cleared(table, len(shared)), True
                     for value in shared:
                         table[slot_of(table, mask, value)] = value
-                spare = own - alone[small] - needed
-                for i in range(offsets[small] + alone[small], offsets[small + 1]):
-                    spare -= table[slot_of(table, mask, values[i])] == FREE
-                    if spare < 0:
-                        break
-                if spare >= 0 and not _holds(barred, np.int64(min(small, large)) << 32 | max(small, large)):
-                    joined[circle[small]] = large
+                close = _lacks_at_most(table, mask, values[offsets[small] + alone[small] : offsets[small + 1]], spare)
+                if close and not _holds(barred, np.int64(min(small, large)) << 32 | max(small, large)):
+                    joined[circle[small]] = circle[large]
                     links.append(np.int64(small) << 32 | large)
     return np.array(links, np.int64)
 
@@ -163,6 +173,15 @@ def _search(
 def _needed(small: int, large: int, jaccard: float, containment: float) -> int:
     """The fewest shared shingles with which sets of these sizes reach either threshold."""
     return max(int(np.ceil(min(containment * small, jaccard / (1 + jaccard) * (small + large)) - _SLACK)), 1)
+
+
+@inlined
+def _lacks_at_most(table: np.ndarray, mask: np.uint64, shingles: np.ndarray, spare: int) -> bool:
+    for shingle in shingles:
+        spare -= table[slot_of(table, mask, shingle)] == FREE
+        if spare < 0:
+            return False
+    return True
 
 
 @kernel

@@ -17,7 +17,7 @@ from reviewer.results.tables import named
 from reviewer.splitting import holdout
 from reviewer.splitting.chunks import write_chunks
 from reviewer.splitting.families import Families, families
-from reviewer.splitting.matches import coverage
+from reviewer.splitting.matches import check_finished, coverage
 from reviewer.splitting.plan import SPLITS, TEST, TRAIN, Plan
 from reviewer.writing.atomic import atomic_folder
 from reviewer.writing.rows import write_rows
@@ -103,6 +103,7 @@ class Splits:
 
         With `chunk`, also write each split's texts in pieces of at most that many tokens.
         """
+        check_finished(self.result)
         record = self.result.scan.record
         masks = {SPLITS[split]: self.place == split for split in self.plan.wanted}
         dropped = {"dropped": self.mask("dropped")} if DROPPED in self.place else {}
@@ -119,7 +120,7 @@ class Splits:
 
     def _described(self, split: int, total: int) -> dict[str, Any]:
         scan, plan, rows = self.result.scan, self.plan, np.flatnonzero(self.place == split)
-        described = {
+        described: dict[str, Any] = {
             "rows": len(rows),
             "tokens": int(scan.by_document(scan.texts.tokens)[rows].sum()),
             "requested": None if plan.named else plan.shares[split],
@@ -138,8 +139,8 @@ class Splits:
         return described
 
     def _warnings(self, splits: dict[str, dict[str, Any]], largest: float) -> list[str]:
-        unit = "sources" if self.plan.by_source else "moments" if self.plan.by_time else "families"
-        cause = f"{unit} are never cut" + ", and reposts left it" * bool(len(self.reposts))
+        unit = "source" if self.plan.by_source else "time" if self.plan.by_time else "family"
+        cause = f"rows of one {unit} stay together" + ", and reposts are dropped or moved" * bool(len(self.reposts))
         warnings = [
             f"The {name} split has {each['achieved']:.1%} of the rows, not {each['requested']:.1%}: {cause}."
             for name, each in splits.items()
@@ -160,7 +161,7 @@ def split(result: Result, plan: Plan) -> Splits:
     if plan.by_source:
         asked = holdout.by_source(scan, plan.by_source, counted, plan)
     elif plan.by_time:
-        asked = holdout.by_time(scan, plan.by_time, counted, plan)
+        asked = holdout.by_time(scan, plan.by_time, found.of, counted, plan)
     else:
         asked = holdout.by_family(scan, found.of, counted, plan)
     place = np.where(counted, _resolved(asked, found.of, counted, plan), REMOVED).astype(np.int8)

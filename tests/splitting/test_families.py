@@ -14,6 +14,7 @@ from support.matching import frame_scan, label, match_graph, overlapping_texts, 
 
 import reviewer
 from reviewer import ReviewerError
+from reviewer.scanning.pairs import Channel, pair_keys
 
 THRESHOLDS = st.sampled_from([None, 0.1, 1 / 3, 0.5, 0.6, 0.9, 1])
 
@@ -101,6 +102,16 @@ def test_a_parent_joins_its_row_and_its_other_children_and_blanks_join_nothing(i
 def test_a_parent_is_not_taken_for_a_position():
     result = reviewer.scan(pd.DataFrame({"text": ["north", "east"], "parent": [None, 1]}), text="text", semantic="off")
     assert len(set(result.families("parent"))) == 2
+
+
+def test_a_paraphrase_that_the_semantic_stage_found_is_in_one_family():
+    result = scan(["Where is my card?", "我的卡在哪里？", "How do I close the account?"])
+    a, b, c = result.scan.text_of[:, None]
+    keys = np.sort(np.concatenate([pair_keys(a, b), pair_keys(a, c)]))
+    pairs = result.scan.score(keys, Channel.semantic)._replace(cosine=np.where(keys == pair_keys(a, b), 0.95, 0.75))
+    seen = replace(result, scan=replace(result.scan, pairs=pairs, record=replace(result.scan.record, semantic="full")))
+    assert partition(seen.families()) == {frozenset({0, 1}), frozenset({2})}
+    assert "only as far as the semantic stage saw" in seen.split(ratios=(1, 1)).summary()["guarantee"]
 
 
 def test_an_unfinished_scan_is_refused():

@@ -130,7 +130,6 @@ def dated():
 @pytest.mark.parametrize(
     "by",
     [
-        {"by_time": "date", "ratios": (8, 2)},
         {"by_time": "date", "test": "2024-03-09"},
         {"by_source": "site", "test": "b"},
     ],
@@ -146,6 +145,16 @@ def test_a_repost_across_the_boundary_is_resolved_and_no_row_is_lost(tmp_path, d
     assert sorted(pd.concat(map(pd.read_parquet, (tmp_path / "out").glob("*.parquet")))["id"]) == list(range(10))
     [listed] = read_jsonl(tmp_path / "out" / "reposts.jsonl")
     assert {listed["id"], listed["family_of"]} == {0, 9}
+
+
+@pytest.mark.parametrize("reposts", ["keep-train", "move"])
+def test_time_boundaries_meet_the_ratios_after_reposts_are_resolved(reposts):
+    texts = unrelated(400)
+    texts[301::2] = [f"{text} seen before" for text in texts[:50]]
+    splits = frame_scan(texts, day=range(400)).split(by_time="day", ratios=(8, 1, 1), reposts=reposts)
+    assert len(splits.reposts) == 50
+    assert np.divide(sizes(splits), sum(sizes(splits))) == pytest.approx([0.8, 0.1, 0.1], abs=0.005)
+    assert np.flatnonzero(splits.mask("validation")).max() < np.flatnonzero(splits.mask("test")).min()
 
 
 def test_a_text_is_as_old_as_its_first_copy_though_a_later_one_was_kept():

@@ -1,0 +1,107 @@
+"""What the tabs share: figures, a column picker, tables of shares, sample removals and the way to write."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from reviewer.arrays import to_arrow
+from reviewer.deciding.removal import EXACT
+from reviewer.errors import ReviewerError
+from reviewer.exporting.report import sample_rows
+from reviewer.exporting.shares import source_column
+from reviewer.results.result import Result
+from reviewer.scanning.ranks import as_text
+from reviewer.ui.deck.cards import review_pair
+from reviewer.ui.downloads import download_folder
+from reviewer.ui.tables import pick_row
+from reviewer.ui.text import excerpt, notice
+
+_SAMPLES = 50
+
+
+def figures(*shown: tuple[str, str, str]) -> None:
+    """Each is a title, a value and a detail. None may hold users' text."""
+    for column, (title, value, detail) in zip(st.columns(len(shown)), shown, strict=True):
+        column.metric(title, value, detail, delta_color="off", delta_arrow="off", border=True)
+
+
+def warnings(summary: dict[str, Any]) -> None:
+    for warning in summary["warnings"]:
+        notice(warning, "warning")
+
+
+def pick_column(result: Result, label: str, key: str, guess: str | None = None, help: str | None = None) -> str | None:
+    names = result.scan.columns.column_names
+    index = names.index(guess) if guess in names else None
+    return st.selectbox(label, names, index, key=key, help=help, width=220, placeholder="None")
+
+
+def pick_source(result: Result, key: str) -> str | None:
+    return pick_column(result, "Source column", key, source_column(result.scan), help="What shares are given by.")
+
+
+def share_table(kind: str, values: list[dict[str, Any]], titles: Mapping[str, str], rows: bool) -> None:
+    """Shares of tokens as bars, with or without the numbers of rows."""
+    table: dict[str, list[Any]] = {kind.capitalize(): [excerpt(each["value"], 60) for each in values]}
+    for name, title in titles.items():
+        table |= {f"Rows {title.lower()}": [each[name]["rows"] for each in values]} if rows else {}
+    table |= {title: [100 * each[name]["share"] for each in values] for name, title in titles.items()}
+    first, *_, last = titles
+    table["Shift"] = [100 * (each[last]["share"] - each[first]["share"]) for each in values]
+    bar = st.column_config.ProgressColumn(format="%.1f%%", min_value=0, max_value=100, color="blue")
+    shift = st.column_config.NumberColumn(format="%+.2f", help="In percentage points of the tokens.")
+    counts = {name: st.column_config.NumberColumn(format="%,d") for name in table if name.startswith("Rows ")}
+    config = dict.fromkeys(titles.values(), bar) | counts | {"Shift": shift}
+    st.dataframe(table, hide_index=True, height="content", column_config=config)
+
+
+def removal_samples(result: Result, removed: np.ndarray, key: str) -> None:
+    """Near copies, the least alike first. One that is clicked opens to be labelled."""
+    scan, receipts = result.scan, result.receipts
+    rows = sample_rows(result, removed[receipts.pair[removed] != EXACT], _SAMPLES)
+    keys = result.candidates.take(receipts.pair[rows]).keys.tolist()
+
+    def described(page: Sequence[int]) -> dict[str, Any]:
+        shown = rows[list(page)]
+        return {
+            "Removed": as_text(scan.ids.take(to_arrow(shown))).to_pylist(),
+            "Kept": as_text(scan.ids.take(to_arrow(receipts.kept_row[shown]))).to_pylist(),
+            "Jaccard": result.candidates.jaccard[receipts.pair[shown]].round(3),
+            "Text": [excerpt(scan.originals[row].as_py()) for row in shown.tolist()],
+        }
+
+    if not len(rows):
+        st.caption("There are none.")
+    elif (chosen := pick_row(range(len(rows)), described, key, keys.__getitem__)) and _is_candidate(result, chosen):
+        review_pair(result, chosen, f"{key} pair")
+
+
+def _is_candidate(result: Result, key: int) -> bool:
+    """A choice made before a new scan may name texts that are gone."""
+    return bool(result.index_of(np.array([key]))[0] >= 0)
+
+
+def write_to_folder(result: Result, name: str, button: str, write: Callable[..., dict[str, Any]]) -> None:
+    """`write` takes the folder and `overwrite`, and returns the manifest."""
+    with st.container(horizontal=True, vertical_alignment="bottom", border=True):
+        typed = st.text_input("Folder on the server", str(result.workspace.path / name), key=f"{name} folder").strip()
+        overwrite = st.checkbox("Replace earlier output there", key=f"{name} overwrite")
+        pressed = st.button(button, type="primary", key=f"{name} write", disabled=not typed)
+    if not pressed:
+        return
+    folder = Path(typed).expanduser()
+    try:
+        with st.spinner("Writing…"):
+            files = write(folder, overwrite=overwrite)["files"]
+    except ReviewerError as error:
+        notice(str(error), "error")
+        return
+    notice(f"Wrote {', '.join(files)} and manifest.json to {folder}.", "success")
+    with st.container(horizontal=True):
+        download_folder(folder, [*files, "manifest.json"])
+        if "report.html" in files:
+            report = (folder / "report.html").read_bytes
+            st.download_button("Download the report", report, "report.html", "text/html", on_click="ignore")
