@@ -77,7 +77,8 @@ def main() -> None:
         search = ["-m", "reviewer", "leaks", asked.benchmark, "--corpus", corpus, "--semantic", "off", "-w", scratch]
         commands = {f"plain, {name}": [__file__, asked.benchmark, corpus, "--plain", name] for name in SPLITTERS}
         commands |= {"search": search, "search and export": [*search, "-o", output, "--overwrite"]}
-        for megabytes, runs, names in ((asked.megabytes, asked.runs, commands), (10 * asked.megabytes, 1, ["search"])):
+        large = "plain, words", "search", "search and export"
+        for megabytes, runs, names in ((asked.megabytes, asked.runs, commands), (10 * asked.megabytes, 1, large)):
             # Written by another process: a child's peak memory starts from its parent's.
             measure([__file__, asked.benchmark, asked.corpus, "--megabytes", megabytes, "--write", corpus], 1)
             for name in names:

@@ -55,7 +55,7 @@ def best_cover(entries: Entries, entry: int, document: np.ndarray, start: int, e
     """The best window within tokens `start:end` of a document, given as token hashes."""
     first, last = entries.bounds[entry], entries.bounds[entry + 1]
     weights, asked = entries.weights[first:last], entries.part_end[first] - first
-    links = _links(entries, first, last, document, start, end)
+    links = _links(entries, first, _runs(entries, first, last, document, start, end))
     low, high, in_question, in_choices = _best_window(links, weights, asked, window_tokens(entries, entry))
     if high == low:
         return Cover(0.0, start, start, start, False)
@@ -83,15 +83,15 @@ def _score(in_question: float, in_choices: float, question: float, total: float)
 
 
 @kernel
-def _links(entries: Entries, first: int, last: int, document: np.ndarray, start: int, end: int) -> _Links:
+def _runs(entries: Entries, first: int, last: int, document: np.ndarray, start: int, end: int) -> np.ndarray:
+    """int64[runs, 3]: where each shared run starts in the document and among the entries' tokens, and its size."""
     hashes, part_start, part_end = entries.hashes, entries.part_start, entries.part_end
-    at, token = np.empty(256, np.int64), np.empty(256, np.int64)
-    full, run_words = np.empty(256, np.bool_), np.empty(256, np.float64)
-    slots = 1 << int(np.log2(last - first) + 2)
+    slots = 1 << int(np.log2(last - first) + 3)
     head, chain = np.full(slots, -1), np.empty(last - first, np.int64)  # The entry's tokens, by their low bits.
     for i in range(last - 1, first - 1, -1):
         slot = hashes[i] & np.uint64(slots - 1)
         chain[i - first], head[slot] = head[slot], i
+    runs = [0][:0]
     count = longest = 0
     for j in range(start, end):
         following = head[document[j] & np.uint64(slots - 1)]
@@ -102,34 +102,45 @@ def _links(entries: Entries, first: int, last: int, document: np.ndarray, start:
             size = 1
             while i + size < part_end[i] and j + size < end and hashes[i + size] == document[j + size]:
                 size += 1
-            is_full = size >= min(SHINGLE, part_end[i] - part_start[i])
-            if (size < 2 and not is_full) or (count > _MOST_LINKS and size <= longest):
-                continue
-            longest = max(longest, size)
-            while count + size > len(at):
-                at, token, full, run_words = _doubled(at), _doubled(token), _doubled(full), _doubled(run_words)
-            words = entries.weights[i : i + size].sum()
-            for k in range(size):
-                at[count], token[count], full[count], run_words[count] = j + k, i - first + k, is_full, words
-                count += 1
-    order = np.argsort(at[:count], kind="mergesort")
+            if size >= min(2, part_end[i] - part_start[i]) and (count < _MOST_LINKS or size > longest):
+                runs.extend((j, i, size))
+                count, longest = count + size, max(longest, size)
+    return np.array(runs, np.int64).reshape(-1, 3)
+
+
+@kernel
+def _links(entries: Entries, first: int, runs: np.ndarray) -> _Links:
+    weights, count = entries.weights, runs[:, 2].sum()
+    at, token = np.empty(count, np.int64), np.empty(count, np.int64)
+    full, run_words = np.empty(count, np.bool_), np.empty(count, np.float64)
+    count = 0
+    for run in range(len(runs)):
+        j, i, size = runs[run, 0], runs[run, 1], runs[run, 2]
+        is_full, words = size >= min(SHINGLE, entries.part_end[i] - entries.part_start[i]), weights[i : i + size].sum()
+        for k in range(size):
+            at[count], token[count], full[count], run_words[count] = j + k, i - first + k, is_full, words
+            count += 1
+    order = np.argsort(at, kind="mergesort")
     return _Links(at[order], token[order], full[order], run_words[order])
-
-
-@inlined
-def _doubled(values: np.ndarray) -> np.ndarray:
-    return np.concatenate((values, values))
 
 
 @kernel
 def _best_window(links: _Links, weights: np.ndarray, asked: int, width: int) -> tuple[int, int, float, float]:
     """The fewest links that cover the most weight, and that weight within the question and the choices."""
-    counts, covered = np.zeros((len(weights), 2), np.int64), np.zeros(2)
+    at, tokens, full, _ = links
+    counts, covered = np.zeros((len(weights), 2), np.int64), np.zeros(2)  # Links that cover by half, and fully.
     best, low = (0, 0, 0.0, 0.0), 0
-    for high in range(len(links.at)):
-        _count(links, high, 1, counts, covered, weights, asked)
-        while links.at[high] - links.at[low] >= width or _is_spare(links, low, counts):
-            _count(links, low, -1, counts, covered, weights, asked)
+    for high in range(len(at)):
+        token, level = tokens[high], int(full[high])
+        covered[int(token >= asked)] += _gain(level, counts[token, 0], counts[token, 1]) * weights[token]
+        counts[token, level] += 1
+        while True:
+            token, level = tokens[low], int(full[low])
+            loss = _gain(level, counts[token, 0] - (level == 0), counts[token, 1] - level)
+            if loss and at[high] - at[low] < width:
+                break
+            covered[int(token >= asked)] -= loss * weights[token]
+            counts[token, level] -= 1
             low += 1
         if covered[0] + covered[1] > best[2] + best[3] + 1e-6:
             best = low, high + 1, covered[0], covered[1]
@@ -137,20 +148,9 @@ def _best_window(links: _Links, weights: np.ndarray, asked: int, width: int) -> 
 
 
 @inlined
-def _count(
-    links: _Links, link: int, change: int, counts: np.ndarray, covered: np.ndarray, weights: np.ndarray, asked: int
-) -> None:
-    token = links.token[link]
-    before = 1.0 if counts[token, 1] else 0.5 if counts[token, 0] else 0.0
-    counts[token, int(links.full[link])] += change
-    after = 1.0 if counts[token, 1] else 0.5 if counts[token, 0] else 0.0
-    covered[int(token >= asked)] += (after - before) * weights[token]
-
-
-@inlined
-def _is_spare(links: _Links, link: int, counts: np.ndarray) -> bool:
-    token = links.token[link]
-    return counts[token, 1] + (0 if links.full[link] else counts[token, 0]) > 1
+def _gain(level: int, halves: int, wholes: int) -> float:
+    """How much more of a token one more link covers."""
+    return 0.0 if wholes else 0.5 * (level + (halves == 0))
 
 
 @inlined

@@ -10,8 +10,8 @@ from reviewer.arrays import from_utf8_buffers, offsets_of, table_of, to_arrow, u
 from reviewer.compiling import inlined, kernel
 from reviewer.leaks.matches import Matches
 
-CONTEXT = 700
-"""Characters on each side of a match."""
+CONTEXT = 1000
+"""Bytes on each side of a match."""
 
 _SCHEMA = pa.schema(
     {"doc_id": pa.large_string(), "text": pa.large_string(), "offset": pa.int64(), "length": pa.int64()}
@@ -96,11 +96,9 @@ def _around(
         if i == 0 or row != rows[i - 1]:
             counted, before, length = 0, 0, _characters(text)
         before += _characters(text[counted : starts[i]])
-        counted, low, high = starts[i], starts[i], ends[i]
-        for _ in range(CONTEXT):
-            low, high = _step(text, low, -1), _step(text, high, 1)
+        counted, low, high = starts[i], _boundary(text, starts[i] - CONTEXT), _boundary(text, ends[i] + CONTEXT)
         out[0, i], out[1, i] = before, before + _characters(text[starts[i] : ends[i]])
-        out[2, i], out[3, i] = max(before - CONTEXT, 0), length
+        out[2, i], out[3, i] = before - _characters(text[low : starts[i]]), length
         out[4, i], out[5, i] = offsets[row] + low, offsets[row] + high
     return out
 
@@ -108,14 +106,14 @@ def _around(
 @inlined
 def _characters(text: np.ndarray) -> int:
     count = 0
-    for byte in text:
-        count += byte & 0xC0 != 0x80
+    for i in range(len(text)):
+        count += text[i] & 0xC0 != 0x80
     return count
 
 
 @inlined
-def _step(text: np.ndarray, at: int, direction: int) -> int:
-    at = min(max(at + direction, 0), len(text))
-    while 0 < at < len(text) and text[at] & 0xC0 == 0x80:
-        at += direction
+def _boundary(text: np.ndarray, at: int) -> int:
+    at = min(max(at, 0), len(text))
+    while at < len(text) and text[at] & 0xC0 == 0x80:
+        at += 1
     return at

@@ -9,7 +9,7 @@ from reviewer.leaks.coverage import Cover, best_cover, window_tokens
 from reviewer.leaks.item_index import SHINGLE, SHORT, Answers, Entries, ItemIndex, Postings
 from reviewer.leaks.matches import NO_MATCHES, PARTIAL, VERBATIM, WITH_ANSWER, Matches, new_matches
 from reviewer.leaks.units import closing
-from reviewer.lexical.passage_index import find, may_hold
+from reviewer.lexical.passage_index import PassageIndex, find, may_hold
 from reviewer.lexical.shingles import shingles
 from reviewer.text.characters import characters, decode
 from reviewer.text.characters import entry as table_row
@@ -94,32 +94,47 @@ def _is_suspect(byte: int) -> bool:
 @kernel
 def _nominate(postings: Postings, entries: Entries, values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     """int64[regions, 4]: an entry, a text, and the tokens between which enough of the entry's shingles stand."""
-    keys, bounds, owners, words, first_key, shift = postings.passages
+    _, bounds, owners, _, _, _ = postings.passages
     needed, reach = postings.needed, np.diff(entries.bounds) + 8
     latest, opened = np.full(len(needed), -1), np.zeros(len(needed), np.int64)
     votes, region = np.zeros(len(needed), np.int64), np.zeros(len(needed), np.int64)
-    voted = np.full(len(owners), -1, np.int32)
-    out = [0][:0]
-    for text in range(len(offsets) - 1):
+    voted, (places, keys) = np.full(len(owners), -1, np.int32), _known_shingles(postings.passages, values)
+    out = np.empty(((bounds[keys + 1] - bounds[keys]).sum(), 4), np.int64)  # Only what is written takes memory.
+    count = text = 0
+    for i in range(len(places)):
+        at = places[i]
+        while offsets[text + 1] <= at:
+            text += 1
         base = offsets[text]
-        for at in range(base, offsets[text + 1]):
-            if not may_hold(words, shift, values[at]):
-                continue
-            key = find(keys, first_key, shift, values[at])
-            for posting in range(bounds[key], bounds[key + 1] if key >= 0 else 0):
-                entry = owners[posting]
-                if latest[entry] < max(base, at - reach[entry]):
-                    opened[entry], votes[entry] = at, 0
-                latest[entry] = at
-                if voted[posting] < opened[entry]:
-                    voted[posting] = at
-                    votes[entry] += 1
-                    if votes[entry] == needed[entry]:
-                        region[entry] = len(out)
-                        out.extend((entry, text, opened[entry] - base, at))
-                if votes[entry] >= needed[entry]:
-                    out[region[entry] + 3] = at - base + SHINGLE
-    return np.array(out, np.int64).reshape(-1, 4)
+        for posting in range(bounds[keys[i]], bounds[keys[i] + 1]):
+            entry = owners[posting]
+            if latest[entry] < max(base, at - reach[entry]):
+                opened[entry], votes[entry] = at, 0
+            latest[entry] = at
+            if voted[posting] < opened[entry]:
+                voted[posting] = at
+                votes[entry] += 1
+                if votes[entry] == needed[entry]:
+                    out[count, 0], out[count, 1], out[count, 2] = entry, text, opened[entry] - base
+                    region[entry] = count
+                    count += 1
+            if votes[entry] >= needed[entry]:
+                out[region[entry], 3] = at - base + SHINGLE
+    return out[:count]
+
+
+@kernel
+def _known_shingles(index: PassageIndex, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The positions of the shingles that the index holds, and their keys."""
+    all_keys, _, _, words, first_key, shift = index
+    places, count = np.empty(len(values), np.int64), 0
+    for at in range(len(values)):
+        places[np.uint64(count)] = at
+        count += may_hold(words, shift, values[at])
+    keys = np.empty(count, np.int64)
+    for i in range(count):
+        keys[i] = find(all_keys, first_key, shift, values[places[i]])
+    return places[:count][keys >= 0], keys[keys >= 0]
 
 
 @kernel
@@ -152,7 +167,10 @@ def _examine(
             )
             kind = WITH_ANSWER if answered else VERBATIM if cover.verbatim else PARTIAL
             out.extend((entry, text, cover.start, max(cover.end, answered), kind, int(cover.score * _SCALE)))
-            pending.extend([(low, cover.start), (cover.end, high)])
+            if cover.start > start:
+                pending.append((low, cover.start))
+            if cover.end < end:
+                pending.append((cover.end, high))
     return np.array(out, np.int64).reshape(-1, 6)
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from reviewer.compiling import inlined
+from reviewer.compiling import inlined, kernel
 from reviewer.leaks.matches import ITEM_BITS
 from reviewer.leaks.units import Units
 
@@ -58,7 +58,7 @@ def best_windows(units: Units, vectors: np.ndarray, targets: Targets, floor: flo
     return Windows(view.astype(np.int64), first.astype(np.int64), last.astype(np.int64), cosine)
 
 
-@njit(nogil=True, cache=True, fastmath=True)  # Sums may be reordered, so that they are vectorised.
+@kernel
 def _align(
     document: np.ndarray,
     words: np.ndarray,
@@ -80,14 +80,11 @@ def _align(
             low, high = np.searchsorted(lengths, size / _LONGER), np.searchsorted(lengths, size / _SHORTER, "right")
             if document[last] != document[first] or low == len(lengths):
                 break
-            square = np.float32(1e-12)
-            for i in range(len(total)):
-                total[i] += vectors[last, i]
-                square += total[i] * total[i]
+            _add(total, vectors[last])
             _add(summed[low:], dots[last, low:])
             window = first << 12 | last - first
             step = slice(low, high)
-            _keep_better(best[step], where[step], summed[step], fits[step], size**FIT, 1 / np.sqrt(square), window)
+            _keep_better(best[step], where[step], summed[step], fits[step], size**FIT, 1 / _norm(total), window)
         if first + 1 == starts or document[first + 1] != document[first]:
             for view in np.flatnonzero(where >= 0):
                 if not _holds(targets.known, document[first] << ITEM_BITS | targets.item[view]):
@@ -97,6 +94,14 @@ def _align(
                     leaders[view].sort()
                 best[view], where[view] = leaders[view, 0] - np.float32(1e-4), -1
     return np.array(out).reshape(-1, 4)
+
+
+@njit(fastmath=True)  # The sum may be reordered, so that it is vectorised.
+def _norm(vector: np.ndarray) -> float:
+    square = np.float32(1e-12)
+    for i in range(len(vector)):
+        square += vector[i] * vector[i]
+    return np.sqrt(square)
 
 
 @inlined
