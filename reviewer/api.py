@@ -13,6 +13,7 @@ import pyarrow as pa
 from reviewer.arrays import table_of, whole
 from reviewer.deciding.policy import Policy
 from reviewer.deciding.verdicts import NAMES, counted_findings, verdicts
+from reviewer.engines import EngineName
 from reviewer.errors import ReviewerError
 from reviewer.leaks.settings import ItemColumns, LeakSettings, Request
 from reviewer.progress import Progress, silent
@@ -42,6 +43,7 @@ def scan(
     options: ReadOptions | None = None,
     pairs: str | Path | None = None,
     clusters: str | Path | None = None,
+    engine: EngineName = "threads",
     progress: Progress = silent,
 ) -> Result:
     """Run the cascade over files, folders, globs or a table. Columns that are not named are guessed.
@@ -57,11 +59,11 @@ def scan(
     engine_file = EngineFile.given(pairs, clusters)
     place = Workspace(workspace) if workspace is not None else _temporary_workspace()
     if isinstance(data, str | Path):
-        scan_files(place, [data], options, settings, progress, engine_file)
+        scan_files(place, [data], options, settings, progress, engine_file, engine)
     elif isinstance(data, Sequence):
-        scan_files(place, data, options, settings, progress, engine_file)
+        scan_files(place, data, options, settings, progress, engine_file, engine)
     else:
-        scan_frame(place, data, options, settings, progress, engine_file)
+        scan_frame(place, data, options, settings, progress, engine_file, engine)
     return Result.of(place)
 
 

@@ -8,6 +8,7 @@ from typing import Any, TypeVar, get_args
 
 import click
 
+from reviewer.engines import EngineName
 from reviewer.reading.options import FORMATS
 from reviewer.settings import ScanSettings, SemanticMode, Unit
 
@@ -50,6 +51,12 @@ to_file = together(
     overwrite,
 )
 to_folder = together(click.option("-o", "--output", type=PATH, required=True, help="A folder."), overwrite)
+engine = click.option(
+    "--engine",
+    type=click.Choice(get_args(EngineName)),
+    default="threads",
+    help="Run on this machine's threads, or on Ray: the cluster at RAY_ADDRESS, else a private local one.",
+)
 who = click.option("--who", default="", help="The name to record.  [default: your login]")
 
 file_layout = together(

@@ -3,13 +3,15 @@
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
+import pyarrow.compute as pc
 
-from reviewer.arrays import utf8_buffers
-from reviewer.compiling import kernel
-from reviewer.text.digests import digests
+from reviewer.arrays import offsets_of, to_arrow, to_numpy
+from reviewer.text.sources import MatchTexts
+from reviewer.threads import Engine, in_threads, shards
 
 EMPTY = -1
+
+_STEP_BYTES = 1 << 22
 
 
 class Distinct(NamedTuple):
@@ -22,42 +24,27 @@ class Distinct(NamedTuple):
     """int32[documents]: the number of each document's text, or `EMPTY`."""
     examples: np.ndarray
     """int64[texts]: a document with that text."""
-    digests: np.ndarray
-    """uint64[texts], ascending."""
 
 
-def distinct_texts(match_texts: pa.Array) -> Distinct:
-    keys = digests(match_texts)
-    text_of, examples = _number(*utf8_buffers(match_texts), keys, np.argsort(keys))
-    return Distinct(text_of, examples, keys[examples])
+def distinct_texts(documents: MatchTexts, digests: np.ndarray, engine: Engine = in_threads) -> Distinct:
+    """Equal digests are confirmed against the text. Any that turn out to differ are sorted out among themselves."""
+    order = np.argsort(digests)
+    unsorted = order = order[documents.lengths[order] > 0]
+    example_of = np.full(len(digests), EMPTY)
+    while len(unsorted):
+        first = np.append(True, digests[unsorted[1:]] != digests[unsorted[:-1]])
+        example_of[unsorted] = unsorted[first][np.cumsum(first) - 1]
+        copies = unsorted[~first]
+        steps = shards(offsets_of(documents.lengths[copies]), _STEP_BYTES)
+        parts = ((documents.only(copies[step]), documents.only(example_of[copies[step]])) for step in steps)
+        unsorted = copies[~np.concatenate(list(engine(_equal, parts)))]
+    examples = order[example_of[order] == order]
+    number = np.full(len(digests) + 1, EMPTY, np.int32)
+    number[examples] = np.arange(len(examples))
+    return Distinct(number[example_of], examples)
 
 
-@kernel
-def _number(
-    data: np.ndarray, offsets: np.ndarray, keys: np.ndarray, order: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    text_of = np.full(len(keys), EMPTY, np.int32)
-    examples = np.empty(len(keys), np.int64)
-    count = 0
-    for row in order:
-        if offsets[row] == offsets[row + 1]:
-            continue
-        text = count - 1
-        while text >= 0 and keys[examples[text]] == keys[row]:  # Equal digests are confirmed against the text.
-            if _equal(data, offsets, row, examples[text]):
-                text_of[row] = text
-                break
-            text -= 1
-        else:
-            text_of[row], examples[count] = count, row
-            count += 1
-    return text_of, examples[:count]
-
-
-@kernel
-def _equal(data: np.ndarray, offsets: np.ndarray, x: int, y: int) -> bool:
-    left, right = data[offsets[x] : offsets[x + 1]], data[offsets[y] : offsets[y + 1]]
-    differences = len(left) ^ len(right)
-    for i in range(min(len(left), len(right))):
-        differences |= left[i] ^ right[i]
-    return differences == 0
+def _equal(sides: tuple[MatchTexts, MatchTexts]) -> np.ndarray:
+    copies, examples = sides
+    _, first, repeated = np.unique(examples.rows, return_index=True, return_inverse=True)
+    return to_numpy(pc.equal(copies.read(), examples.only(first).read().take(to_arrow(repeated))))

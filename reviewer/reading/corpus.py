@@ -1,9 +1,8 @@
 """Reading a corpus, whole or in batches, and the smaller tables of pairs, labels and benchmarks."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
@@ -11,19 +10,14 @@ from reviewer.errors import ReviewerError
 from reviewer.reading.assembly import Assembler, Corpus
 from reviewer.reading.batch import Batch
 from reviewer.reading.batches import BATCH_BYTES, open_sources, read_batches, reading, refuse_bad_rows
-from reviewer.reading.columnar import typed_batch
 from reviewer.reading.documents import HEAD_ROWS, Documents, choose_roles, documents_of, take_head
 from reviewer.reading.files import fingerprint
 from reviewer.reading.formulas import unescape_table
-from reviewer.reading.frames import table_of_frame
 from reviewer.reading.limits import MB
 from reviewer.reading.names import find, listed
 from reviewer.reading.options import ReadOptions, Skipped, Source
 from reviewer.reading.texts import join_columns
 from reviewer.reading.values import is_list, named_table, stack
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _GUESS = ReadOptions()
 _NO_SKIPPING = "Fix that row or remove it."
@@ -39,10 +33,14 @@ class Preview:
     notes: list[str]
 
 
-def read_corpus(inputs: Sequence[str | Path], options: ReadOptions = _GUESS) -> Corpus:
-    """All the rows of some files, folders and globs."""
+def read_corpus(
+    inputs: Sequence[str | Path],
+    options: ReadOptions = _GUESS,
+    passed_through: Callable[[Documents], Documents] = lambda part: part,
+) -> Corpus:
+    """All the rows of some files, folders and globs. `passed_through` may move each batch's bulk out of memory."""
     sources, notes = open_sources(inputs, options)
-    parts = list(_read_documents(sources, options, BATCH_BYTES))
+    parts = list(map(passed_through, _read_documents(sources, options, BATCH_BYTES)))
     return Assembler(options, notes, len(sources) > 1, streamed=False).corpus(parts, last=True)
 
 
@@ -65,15 +63,6 @@ def stream_corpus(
         if last or size >= batch_bytes // 2 or len(parts) >= _MAX_FILES_A_BATCH:
             yield assembler.corpus(parts, last)
             parts, size = [], 0
-
-
-def corpus_from_frame(frame: "pd.DataFrame | pa.Table", options: ReadOptions = _GUESS) -> Corpus:
-    """A corpus with the frame's rows in order, and no sources."""
-    batch = typed_batch(table_of_frame(frame), Source("", "The table", "arrow"))
-    refuse_bad_rows(batch, _NO_SKIPPING)
-    parts = list(documents_of(iter([batch]), options))
-    corpus = Assembler(options, [], False, streamed=False).corpus(parts, last=True)
-    return replace(corpus, sources=(), options=replace(corpus.options, format=None))
 
 
 def read_table(

@@ -2,15 +2,19 @@
 
 from collections.abc import Sequence
 from enum import IntFlag
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
-from reviewer.arrays import sorted_set, to_arrow
+from reviewer.arrays import sorted_set
 from reviewer.lexical.overlap import overlap
+from reviewer.progress import Progress, silent, tracked
+from reviewer.scanning.tiles import tiles
 from reviewer.settings import ScanSettings
 from reviewer.text.guard import guard
+from reviewer.text.sources import MatchTexts
+from reviewer.threads import Engine, in_threads
 
 
 class Channel(IntFlag):
@@ -72,21 +76,32 @@ def nominated(found: dict[Channel, np.ndarray]) -> tuple[np.ndarray, np.ndarray]
     return keys, channels
 
 
-def measure(texts: pa.Array, keys: np.ndarray, channels: np.ndarray | Channel, settings: ScanSettings) -> Pairs:
-    """Exact Jaccard and containment for pairs of match texts. The guard and cosine are left blank."""
+def measure(
+    texts: MatchTexts,
+    keys: np.ndarray,
+    channels: np.ndarray | Channel,
+    settings: ScanSettings,
+    engine: Engine = in_threads,
+    progress: Progress = silent,
+) -> Pairs:
+    """Exact Jaccard and containment, and the guard's findings, in the order of `keys`. The cosine is left blank."""
     a, b = pair_ends(keys)
-    jaccard, containment = overlap(*involved(texts, a, b), settings)
-    blank = np.zeros(len(a), np.uint8)
-    return Pairs(a, b, jaccard, containment, np.full(len(a), np.nan), blank, blank | np.uint8(channels))
+    found = np.zeros(len(a), np.uint8)
+    pairs = Pairs(a, b, np.empty(len(a)), np.empty(len(a)), np.full(len(a), np.nan), found, found | np.uint8(channels))
+    steps = tiles(a, b, texts.lengths)
+    scores = engine(partial(_score_tile, settings), (_tile(texts, a[step], b[step]) for step in steps))
+    for step, columns in zip(steps, tracked(scores, len(steps), "Verifying pairs", progress), strict=True):
+        pairs.jaccard[step], pairs.containment[step], pairs.guard[step] = columns
+    return pairs
 
 
-def guarded(texts: pa.Array, pairs: Pairs) -> Pairs:
-    return pairs._replace(guard=guard(*involved(texts, pairs.a, pairs.b), pairs.jaccard))
-
-
-def involved(texts: pa.Array, a: np.ndarray, b: np.ndarray) -> tuple[pa.Array, np.ndarray, np.ndarray]:
+def _tile(texts: MatchTexts, a: np.ndarray, b: np.ndarray) -> tuple[MatchTexts, np.ndarray, np.ndarray]:
     """Only the texts that the pairs name, and the pairs renumbered to match."""
-    used = np.zeros(len(texts), bool)
-    used[a] = used[b] = True
-    number = np.cumsum(used) - 1
-    return texts if used.all() else texts.take(to_arrow(np.flatnonzero(used))), number[a], number[b]
+    numbers, local = np.unique(np.concatenate([a, b]), return_inverse=True)
+    return texts.only(numbers), local[: len(a)], local[len(a) :]
+
+
+def _score_tile(settings: ScanSettings, tile: tuple[MatchTexts, np.ndarray, np.ndarray]) -> tuple[np.ndarray, ...]:
+    texts, a, b = tile[0].read(), tile[1].copy(), tile[2].copy()  # Copies, as Ray's arrays are read-only.
+    jaccard, containment = overlap(texts, a, b, settings)
+    return jaccard, containment, guard(texts, a, b, jaccard)

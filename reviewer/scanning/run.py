@@ -11,17 +11,19 @@ from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
+from reviewer.arrays import strings
+from reviewer.engines import EngineName, open_engine
 from reviewer.progress import Progress, silent
-from reviewer.reading.corpus import read_corpus
 from reviewer.reading.frames import table_of_frame
 from reviewer.reading.options import ReadOptions
+from reviewer.scanning.given_pairs import score_pairs
 from reviewer.scanning.lexical_stage import lexical_scan
 from reviewer.scanning.scan import EngineFile, Record, Scan
+from reviewer.scanning.spooling import spool_corpus
 from reviewer.settings import ScanSettings
 from reviewer.store.log import now
 from reviewer.store.scan_files import DamagedScan
 from reviewer.store.workspace import Workspace
-from reviewer.text.tokens import hashes_of
 from reviewer.writing.tables import write_table
 
 if TYPE_CHECKING:
@@ -35,13 +37,18 @@ def scan_files(
     settings: ScanSettings,
     progress: Progress = silent,
     engine_file: EngineFile | None = None,
+    engine: EngineName = "threads",
 ) -> Scan:
     """Lexical results are published first, so they can be reviewed while the model runs, or if it fails."""
-    with workspace.scanning.run(progress) as report:
+    with (
+        workspace.scanning.run(progress) as report,
+        workspace.files.drafting() as (path, scratch),
+        open_engine(engine) as spread,
+    ):
         report("Reading", 0, 0)
         with ThreadPoolExecutor(1) as pool:
-            pool.submit(hashes_of, ["warm"])  # Numba starts up while Arrow, which needs no GIL, reads.
-            corpus = read_corpus(inputs, options)
+            pool.submit(_load_kernels)  # While Arrow, which needs no GIL, reads.
+            corpus, originals = spool_corpus(inputs, options, path, scratch, report)
         record = Record(
             settings,
             corpus.options,
@@ -54,14 +61,14 @@ def scan_files(
             notes=corpus.notes,
             engine_file=engine_file,
         )
-        scan, texts = lexical_scan(corpus, record, report)
+        scan, texts = lexical_scan(corpus, originals, record, scratch, spread, report)
         report("Saving", 0, 0)
-        workspace.publish(scan)
+        workspace.publish(scan, path)
         if settings.semantic != "off":
             from reviewer.scanning.semantic_stage import semantic_scan
 
-            scan = semantic_scan(scan, texts, workspace.vectors, report)
-            workspace.publish(scan, only_pairs=True)
+            scan = semantic_scan(scan, texts, workspace.vectors, spread, report)
+            workspace.publish(scan)
         return scan
 
 
@@ -72,11 +79,12 @@ def scan_frame(
     settings: ScanSettings,
     progress: Progress,
     engine_file: EngineFile | None = None,
+    engine: EngineName = "threads",
 ) -> Scan:
     """The frame is saved in the workspace as Parquet, so that exports have rows to copy."""
     path = workspace.inputs / f"frame-{uuid.uuid4().hex[:12]}.parquet"
     write_table(table_of_frame(frame), path)
-    scan = scan_files(workspace, [path], replace(options, format=None), settings, progress, engine_file)
+    scan = scan_files(workspace, [path], replace(options, format=None), settings, progress, engine_file, engine)
     for earlier in set(workspace.inputs.glob("frame-*.parquet")) - {path}:
         earlier.unlink()
     return scan
@@ -104,6 +112,10 @@ def repaired(workspace: Workspace, progress: Progress = silent) -> Workspace:
         progress("The stored scan is damaged, and is being rebuilt", 0, 0)
         scan_files(workspace, record.inputs, record.asked, record.settings, progress, record.engine_file)
     return workspace
+
+
+def _load_kernels() -> None:
+    score_pairs(strings(["a 1"]), strings(["b 2"]), ScanSettings(semantic="off"))
 
 
 def _absolute(path: str | Path) -> str:

@@ -9,12 +9,12 @@ import numpy as np
 import pyarrow as pa
 import xxhash
 
-from reviewer.arrays import positions, to_arrow, to_numpy, whole
+from reviewer.arrays import positions, to_numpy, whole
 from reviewer.errors import ReviewerError
 from reviewer.reading.options import ReadOptions, Source
-from reviewer.scanning.pairs import Channel, Pairs, guarded, measure, pair_ends, pair_keys
+from reviewer.scanning.pairs import Channel, Pairs, measure, pair_ends, pair_keys
 from reviewer.settings import ScanSettings
-from reviewer.text.match import match_text
+from reviewer.text.sources import MatchTexts
 
 
 class Texts(NamedTuple):
@@ -159,12 +159,14 @@ class Scan:
         return self.originals[int(self.texts.representative[text])].as_py()
 
     def match_texts(self, numbers: np.ndarray) -> pa.Array:
-        originals = self.originals.take(to_arrow(self.texts.representative[numbers]))
-        return match_text(originals, self.record.settings.strip_html)
+        return self._matched.only(numbers).read()
 
     def score(self, keys: np.ndarray, channel: Channel = Channel.imported) -> Pairs:
         """Lexical scores and the guard for any pair keys, candidates or not."""
         numbers, local = np.unique(np.concatenate(pair_ends(keys)), return_inverse=True)
-        texts = self.match_texts(numbers)
-        pairs = guarded(texts, measure(texts, pair_keys(*local.reshape(2, -1)), channel, self.record.settings))
+        pairs = measure(self._matched.only(numbers), pair_keys(*local.reshape(2, -1)), channel, self.record.settings)
         return pairs._replace(a=numbers[pairs.a], b=numbers[pairs.b])
+
+    @property
+    def _matched(self) -> MatchTexts:
+        return MatchTexts(self.originals, self.texts.representative, self.texts.length, self.record.settings.strip_html)

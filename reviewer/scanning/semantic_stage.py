@@ -4,16 +4,18 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
 
-from reviewer.arrays import positions, to_arrow
+from reviewer.arrays import positions
 from reviewer.progress import Progress
-from reviewer.scanning.pairs import Channel, Pairs, guarded, join, measure, pair_ends, pair_keys
+from reviewer.scanning.pairs import Channel, Pairs, join, measure, pair_ends, pair_keys
 from reviewer.scanning.scan import Scan
 from reviewer.semantic.encoder import CHUNKS, Encoder, load_encoder
 from reviewer.semantic.neighbours import neighbours
+from reviewer.semantic.pace import estimate
 from reviewer.semantic.token_table import rough_vectors
 from reviewer.semantic.vectors import cosines, cosines_among, embed
+from reviewer.text.sources import MatchTexts
+from reviewer.threads import Engine
 
 PROMISING = 0.4
 """The token-table cosine from which a pair is worth the transformer's time."""
@@ -21,13 +23,19 @@ CONVINCING = 0.75
 """The token-table cosine from which a pair stays a candidate though the budget did not reach it."""
 
 
-def semantic_scan(scan: Scan, texts: pa.Array, cache: Path, progress: Progress) -> Scan:
+def semantic_scan(scan: Scan, texts: MatchTexts, cache: Path, engine: Engine, report: Progress) -> Scan:
     settings = scan.record.settings
-    progress("Loading the model", 0, 0)
+    report("Loading the model", 0, 0)
     encoder = load_encoder(settings.model)
     cost = np.minimum(scan.texts.tokens, CHUNKS * encoder.chunk_size)
     fits = cost.sum() <= settings.token_budget
     full = settings.semantic == "full" or (settings.semantic == "auto" and fits)
+    took = estimate(texts, cost, encoder, None if full else settings.token_budget)
+    told = f" (semantic stage: {'full' if full else 'fast'}, about {took} in all)" * bool(took)
+
+    def progress(stage: str, done: int, total: int) -> None:
+        report(stage + told, done, total)
+
     counts = {"read_in_part": int(np.count_nonzero(scan.texts.tokens > cost))}
     if scan.record.engine_file:
         keys, stays = np.empty(0, np.int64), np.empty(0, bool)
@@ -37,8 +45,8 @@ def semantic_scan(scan: Scan, texts: pa.Array, cache: Path, progress: Progress) 
     elif full:
         chosen = np.flatnonzero(cost)
     else:
-        keys, stays, chosen = _nominate_roughly(scan, texts, encoder, cost, counts, progress)
-    vectors = embed(texts.take(to_arrow(chosen)), encoder, cache, progress)
+        keys, stays, chosen = _nominate_roughly(scan, texts, encoder, engine, cost, counts, progress)
+    vectors = embed(texts.only(chosen).read(), encoder, cache, progress, engine)
     if full and not scan.record.engine_file:
         near = neighbours(vectors, settings.neighbours, settings.cosine_floor, progress)
         keys, stays = pair_keys(chosen[near.a], chosen[near.b]), np.ones(len(near.a), bool)
@@ -47,22 +55,23 @@ def semantic_scan(scan: Scan, texts: pa.Array, cache: Path, progress: Progress) 
     cosine = cosines_among(chosen, vectors, *pair_ends(keys))
     counts["dropped_unreached"] = int(np.count_nonzero(np.isnan(cosine) & ~stays))
     counts["not_embedded"] = int(np.count_nonzero(cost)) - len(chosen)
-    pairs = _merged(scan, texts, keys[np.where(np.isnan(cosine), stays, cosine >= settings.cosine_floor)])
+    pairs = _merged(scan, texts, engine, keys[np.where(np.isnan(cosine), stays, cosine >= settings.cosine_floor)])
     record = replace(scan.record, semantic="full" if full else "fast", counts=scan.record.counts | counts)
     return replace(scan, pairs=pairs._replace(cosine=cosines_among(chosen, vectors, pairs.a, pairs.b)), record=record)
 
 
 def _nominate_roughly(
     scan: Scan,
-    texts: pa.Array,
+    texts: MatchTexts,
     encoder: Encoder,
+    engine: Engine,
     cost: np.ndarray,
     counts: dict[str, int],
     progress: Progress,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The token table's pairs, which of them are convincing, and the texts that the transformer should read."""
     settings, lexical, readable = scan.record.settings, scan.pairs, np.flatnonzero(cost)
-    vectors = rough_vectors(texts if cost.all() else texts.take(to_arrow(readable)), encoder, progress)
+    vectors = rough_vectors(texts.only(readable), encoder, engine, progress)
     near = neighbours(vectors, settings.neighbours, PROMISING, progress, crowded_from=CONVINCING)
     counts["crowded"] = near.crowded
     keys, rough = pair_keys(readable[near.a], readable[near.b]), cosines(vectors, near.a, near.b)
@@ -81,10 +90,10 @@ def _within_budget(keys: np.ndarray, worth: np.ndarray, cost: np.ndarray, budget
     return np.sort(queue[(np.cumsum(cost[queue]) <= budget) & (cost[queue] > 0)])
 
 
-def _merged(scan: Scan, texts: pa.Array, keys: np.ndarray) -> Pairs:
+def _merged(scan: Scan, texts: MatchTexts, engine: Engine, keys: np.ndarray) -> Pairs:
     at = positions(scan.pair_keys, keys)
     channels = scan.pairs.channels.copy()
     channels[at[at >= 0]] |= np.uint8(Channel.semantic)
-    new = guarded(texts, measure(texts, keys[at < 0], Channel.semantic, scan.record.settings))
+    new = measure(texts, keys[at < 0], Channel.semantic, scan.record.settings, engine)
     pairs = join([scan.pairs._replace(channels=channels), new])
     return pairs.take(np.argsort(pairs.keys))

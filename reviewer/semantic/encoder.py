@@ -41,6 +41,7 @@ class Encoder:
     def __init__(self, name: str, model: Any) -> None:
         from tokenizers import Tokenizer
 
+        self.name = name
         self._model = model.to(_fastest_type(model.device.type))
         self._splitter = Tokenizer.from_str(model.tokenizer.backend_tokenizer.to_str())
         self._splitter.no_truncation()
@@ -48,6 +49,10 @@ class Encoder:
         self.chunk_size: int = min(model.max_seq_length, _LONGEST_CHUNK) - 2  # Two marks frame a chunk.
         self.identity = f"{name} {_files_of(name)} {CHUNKS}x{self.chunk_size}"
         """Changes whenever the vectors would."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Sent to a worker, it is loaded there by name, once."""
+        return load_encoder, (self.name,)
 
     def encode(self, texts: Sequence[str]) -> np.ndarray:
         """float32[texts, dimensions], of unit length: the mean of each text's chunks."""

@@ -8,6 +8,7 @@ import numpy as np
 from reviewer.arrays import sorted_set
 from reviewer.progress import Progress, silent, tracked
 from reviewer.semantic.vectors import cosines
+from reviewer.threads import thread_count
 
 FLAT_LIMIT = 30_000
 CLOSE = 0.85
@@ -59,6 +60,11 @@ def neighbours(
         crowded += int(np.count_nonzero(last >= max(floor, crowded_from)))
     packed = sorted_set(np.concatenate(found))
     return Neighbours(packed >> 32, packed & 0xFFFFFFFF, crowded)
+
+
+def search_seconds(count: int) -> float:
+    """A rough time for `neighbours`, fitted on 384 dimensions and x86 cores."""
+    return (count**2 * 8e-9 if count <= FLAT_LIMIT else count * 8e-5 + count**1.5 * 1e-7) / thread_count()
 
 
 def _index(vectors: np.ndarray) -> Any:

@@ -3,6 +3,7 @@
 import hashlib
 import uuid
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -10,17 +11,28 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from reviewer.arrays import offsets_of, positions, table_of, to_arrow, to_numpy, utf8_buffers, whole
-from reviewer.progress import Progress, silent
+from reviewer.progress import Progress, silent, tracked
 from reviewer.semantic.encoder import Encoder, unit_length
 from reviewer.text.digests import digests
-from reviewer.threads import shards
+from reviewer.threads import Engine, in_threads, shards
 from reviewer.writing.atomic import atomic_file
 
 _STEP_BYTES = 150_000  # A few seconds of work on a CPU: the most that an interruption loses.
 _MOST_BYTES_READ = 2_500
 
 
-def embed(texts: pa.Array, encoder: Encoder, cache: Path | None, progress: Progress = silent) -> np.ndarray:
+@dataclass(frozen=True)
+class _Encoding:
+    encoder: Encoder
+    wants_gpu = True
+
+    def __call__(self, texts: list[str]) -> np.ndarray:
+        return self.encoder.encode(texts).astype(np.float16)
+
+
+def embed(
+    texts: pa.Array, encoder: Encoder, cache: Path | None, progress: Progress = silent, engine: Engine = in_threads
+) -> np.ndarray:
     """float32[texts, dimensions], of unit length. Only texts that `cache` lacks reach the model.
 
     Vectors pass through float16 with or without a cache, so a second scan gives the first one's cosines.
@@ -31,10 +43,11 @@ def embed(texts: pa.Array, encoder: Encoder, cache: Path | None, progress: Progr
     known = np.concatenate([np.empty(0, np.uint64), *(part_keys for part_keys, _ in parts)])
     missing = np.flatnonzero(~np.isin(keys, known))
     cost = offsets_of(np.minimum(np.diff(utf8_buffers(texts)[1])[missing], _MOST_BYTES_READ))
-    for step in shards(cost, _STEP_BYTES) if len(missing) else []:
-        progress("Embedding", int(cost[step.start]), int(cost[-1]))
-        rows = missing[step]
-        parts.append((keys[rows], encoder.encode(texts.take(to_arrow(rows)).to_pylist()).astype(np.float16)))
+    steps = shards(cost, _STEP_BYTES) if len(missing) else []
+    spread = map if engine is in_threads else engine  # The transformer has threads of its own.
+    encoded = spread(_Encoding(encoder), (texts.take(to_arrow(missing[step])).to_pylist() for step in steps))
+    for step, new in zip(steps, tracked(encoded, len(steps), "Embedding", progress if steps else silent), strict=True):
+        parts.append((keys[missing[step]], new))
         if folder:
             _save(folder, *parts[-1])
     if not parts:

@@ -16,6 +16,7 @@ from reviewer.lexical.minhash import signatures
 from reviewer.lexical.overlap import overlap
 from reviewer.lexical.shingles import shingles
 from reviewer.text.match import match_text
+from reviewer.text.sources import MatchTexts
 from reviewer.text.tokens import tokenise
 
 repetitive = st.text("ab猫狗 ", max_size=30) | alphabets.texts
@@ -53,8 +54,9 @@ def test_bands_and_rows_can_be_set():
     assert banding.chance(0.5) == pytest.approx(1 - (1 - 0.5**8) ** 14, rel=0.01)
 
 
-def test_equal_digests_are_confirmed_against_the_text(monkeypatch):
-    monkeypatch.setattr(exact, "digests", lambda texts: np.zeros(len(texts), np.uint64))
-    numbers = exact.distinct_texts(strings(["a", "b", "a", "ab", "", "b"])).text_of.tolist()
+def test_equal_digests_are_confirmed_against_the_text():
+    texts = ["a", "b", "a", "ab", "", "b"]
+    documents = MatchTexts(strings(texts), np.arange(6), np.array(list(map(len, texts))), strip_html=False)
+    numbers = exact.distinct_texts(documents, np.zeros(6, np.uint64)).text_of.tolist()
     assert (numbers[0], numbers[1], numbers[4]) == (numbers[2], numbers[5], exact.EMPTY)
     assert len(set(numbers)) == 4

@@ -12,8 +12,9 @@ import pyarrow.parquet as pq
 import pytest
 import xlsxwriter
 
+import reviewer
 from reviewer.errors import ReviewerError
-from reviewer.reading.corpus import corpus_from_frame, preview, read_corpus, read_table, stream_corpus
+from reviewer.reading.corpus import preview, read_corpus, read_table, stream_corpus
 from reviewer.reading.html import strip_html
 from reviewer.reading.options import ReadOptions, Source
 
@@ -181,9 +182,9 @@ def test_typed_columns_of_any_string_kind_are_text(tmp_path):
 
 def test_a_frame_reads_like_a_file():
     frame = pd.DataFrame({"text": ["a", None, 3], "meta": [1, "x", None]}, pd.Index([7, 8, 9], name="id"))
-    corpus = corpus_from_frame(frame)
-    assert (corpus.ids.to_pylist(), corpus.texts.to_pylist()) == ([7, 8, 9], ["a", "", "3"])
-    assert corpus.columns.to_pydict() == {"meta": ["1", "x", None]}
+    scan = reviewer.scan(frame, semantic="off").scan
+    assert (scan.ids.to_pylist(), scan.originals.to_pylist()) == ([7, 8, 9], ["a", "", "3"])
+    assert scan.columns.to_pydict() == {"meta": ["1", "x", None]}
 
 
 def test_a_table_has_its_required_columns_as_text_and_keeps_lists(put):

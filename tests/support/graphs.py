@@ -11,15 +11,11 @@ import numpy as np
 import pyarrow as pa
 from hypothesis import strategies as st
 
+import reviewer
 from reviewer.deciding.policy import KeepRule, Policy
-from reviewer.progress import silent
-from reviewer.reading.corpus import corpus_from_frame
-from reviewer.reading.options import ReadOptions
 from reviewer.results.decisions import Decisions, find_decisions
 from reviewer.results.result import Result
-from reviewer.scanning.lexical_stage import lexical_scan
 from reviewer.scanning.pairs import Channel, Pairs, pair_keys
-from reviewer.scanning.scan import Record
 from reviewer.settings import ScanSettings
 from reviewer.store.workspace import Workspace
 
@@ -83,9 +79,7 @@ def workspace():
 
 def result_of(drawn, rule=None, place=None):
     """A real scan of the rows, with the drawn scores in place of its own."""
-    options = ReadOptions(text=("text",), id="id")
-    corpus = corpus_from_frame(pa.Table.from_pylist(drawn.rows), options)
-    scan = lexical_scan(corpus, Record(SETTINGS, corpus.options, (), [], options, "", "off"), silent)[0]
+    scan = reviewer.scan(pa.Table.from_pylist(drawn.rows), text="text", id="id", settings=SETTINGS).scan
     number = dict(zip(scan.originals.to_pylist(), scan.text_of.tolist(), strict=True))
     a, b = np.array([sorted(map(number.get, ends)) for ends in drawn.scores], np.int32).reshape(-1, 2).T
     jaccard, blank = np.array(list(drawn.scores.values()), float), np.zeros(len(a), np.uint8)

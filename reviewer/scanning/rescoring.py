@@ -4,17 +4,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
-from reviewer.arrays import offsets_of, positions, sorted_set, utf8_buffers
+from reviewer.arrays import offsets_of, positions, sorted_set
 from reviewer.deciding.groups import components
 from reviewer.errors import ReviewerError
 from reviewer.lexical.lsh import BUCKET_LIMITS
 from reviewer.reading.corpus import Corpus
 from reviewer.scanning.engine_files import UNKNOWN, Entries, read_entries
-from reviewer.scanning.pairs import Channel, Pairs, guarded, join, measure, pair_keys
+from reviewer.scanning.pairs import Channel, Pairs, join, measure, pair_keys
 from reviewer.scanning.scan import EngineFile
 from reviewer.settings import ScanSettings
+from reviewer.text.sources import MatchTexts
 
 PIVOTS = 8
 """The most members of one oversized cluster that the rest are compared with."""
@@ -32,7 +32,7 @@ class Rescored(NamedTuple):
 
 
 def rescore(
-    engine: EngineFile, corpus: Corpus, text_of: np.ndarray, texts: pa.Array, settings: ScanSettings
+    engine: EngineFile, corpus: Corpus, text_of: np.ndarray, texts: MatchTexts, settings: ScanSettings
 ) -> Rescored:
     """Every pair is kept, however low it scores: the other engine's mistakes are what there is to review."""
     entries, name = read_entries(engine, corpus), Path(engine.path).name
@@ -56,18 +56,18 @@ def rescore(
     return Rescored(pairs, pivot, counts | {"unknown_ids": unknown}, note)
 
 
-def _clusters(entries: Entries, numbers: np.ndarray, known: np.ndarray, texts: pa.Array) -> tuple[np.ndarray, ...]:
+def _clusters(entries: Entries, numbers: np.ndarray, known: np.ndarray, texts: MatchTexts) -> tuple[np.ndarray, ...]:
     """Each cluster's number beside its different texts, the longest first. Pairs make clusters by connecting."""
     members = numbers[known].ravel()
     cluster = components(len(texts), *numbers[known].T)[members] if entries.cluster is None else entries.cluster[known]
     both = sorted_set(cluster.astype(np.int64) << 31 | members)
     cluster, members = both >> 31, both & 0x7FFFFFFF
-    order = np.lexsort((-np.diff(utf8_buffers(texts)[1])[members], cluster))
+    order = np.lexsort((-texts.lengths[members], cluster))
     return cluster[order], members[order]
 
 
 def _within_clusters(
-    cluster: np.ndarray, members: np.ndarray, texts: pa.Array, settings: ScanSettings
+    cluster: np.ndarray, members: np.ndarray, texts: MatchTexts, settings: ScanSettings
 ) -> tuple[Pairs, np.ndarray, dict[str, int]]:
     """All the pairs of a small cluster. In an oversized one, members are compared with the longest, the pivot.
 
@@ -87,7 +87,7 @@ def _within_clusters(
         if not oversized.any():
             break
         pivot[members[first[oversized]]] = True
-        close = guarded(texts, parts[-1].take(parts[-1].jaccard >= _SETTLED))
+        close = parts[-1].take(parts[-1].jaccard >= _SETTLED)
         settled = positions(close.keys[close.guard == 0], pair_keys(members[first], members)) >= 0
         left = oversized & (at > first) & ~settled
         cluster, members = cluster[left], members[left]
