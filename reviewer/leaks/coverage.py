@@ -1,7 +1,7 @@
 """Local coverage: how much of an entry stands in one window of a document.
 
 A token is covered when it is in a run of three that the two share, or its whole part is there. A run of two
-covers it by half, which keeps the credit for text between two edits.
+covers it by half, which keeps the credit for text between two edits, and so does one token of a very short part.
 """
 
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from reviewer.leaks.item_index import SHINGLE, SHORT, Entries
 WINDOW, SLACK = 1.5, 16
 """A window is this many times the entry's length, and this many tokens for option letters and markup."""
 LEAST_EVIDENCE = 12
-"""Coverage is a share of at least this many words, so that half of a very short item is not a hit."""
+"""For an item without choices, coverage is a share of at least this many words, so that a few are no hit."""
 QUESTION_ALONE = 16
 """The same for a question without its choices."""
 LONG_SPAN = 60
@@ -77,7 +77,8 @@ def best_cover(entries: Entries, entry: int, document: np.ndarray, start: int, e
 @inlined
 def _score(in_question: float, in_choices: float, question: float, total: float) -> float:
     """Many items have the same few choices, so short choices can't carry a question that isn't there."""
-    together = (in_question + in_choices) / max(total, LEAST_EVIDENCE)
+    has_choices = total > question + 1
+    together = (in_question + in_choices) / (total if has_choices else max(total, LEAST_EVIDENCE))
     ceiling = max((in_question + 1) / (question + 1) + 0.2, in_choices / (2 * QUESTION_ALONE))
     return max(min(together, ceiling), in_question / max(question, QUESTION_ALONE))
 
@@ -102,7 +103,7 @@ def _runs(entries: Entries, first: int, last: int, document: np.ndarray, start: 
             size = 1
             while i + size < part_end[i] and j + size < end and hashes[i + size] == document[j + size]:
                 size += 1
-            if size >= min(2, part_end[i] - part_start[i]) and (count < _MOST_LINKS or size > longest):
+            if (size > 1 or part_end[i] - part_start[i] <= SHINGLE) and (count < _MOST_LINKS or size > longest):
                 runs.extend((j, i, size))
                 count, longest = count + size, max(longest, size)
     return np.array(runs, np.int64).reshape(-1, 3)

@@ -81,6 +81,12 @@ def test_a_generic_stem_needs_its_choices(tmp_path):
     ]
 
 
+def test_a_brief_item_survives_edits_to_its_choices_but_the_choices_alone_are_no_hit(tmp_path):
+    item = {"id": "q", "question": "下列属于乔木的是", "choices": ["银杏", "月季", "牡丹", "紫藤"]}
+    texts = [asked(item).replace("银", "").replace("丹", ""), asked(item | {"question": "哪种花开得最早"})]
+    assert found(search(tmp_path, list(map(hidden, texts)), [item])) == [("q", "d0", "partial")]
+
+
 def test_a_long_span_of_a_much_longer_item_is_partial(tmp_path):
     tokens = words(random.Random(73), 400)
     texts = [hidden(" ".join(tokens[100:145])), hidden(" ".join(tokens[100:112]))]
