@@ -65,7 +65,7 @@ def by_time(scan: Scan, name: str, family: np.ndarray, counted: np.ndarray, plan
     deciding, total = own if plan.reposts == "keep-test" else first[family[counted]], len(own)
     for _ in range(1 if plan.reposts == "move" else _ROUNDS):  # Dropped rows shrink the total that shares are of.
         starts = _starts(deciding, total, name, plan)
-        total = np.count_nonzero(np.searchsorted(starts, own, "right") == np.searchsorted(starts, deciding, "right"))
+        total = int(np.sum(np.searchsorted(starts, own, "right") == np.searchsorted(starts, deciding, "right")))
     return splits[np.searchsorted(starts, times, "right")]
 
 
