@@ -42,6 +42,7 @@ def test_a_certificate_is_true_and_lasts_only_while_its_removals_do(run, labelle
     result = reviewer.load()
     assert precision(result, result.policy, labeller.truth) >= 0.9
     assert run("export", "-o", "out", "--json")["standing"]["certificate"]["claim"].startswith("At least 90% of these")
+    assert "<b>Certified.</b> At least 90% of these" in (tmp_path / "out" / "report.html").read_text("utf-8")
 
     run("scan", write_corpus(tmp_path / "shuffled.jsonl", labeller.texts[::-1]), "--semantic", "off")
     assert run("policy", "--json")["standing"] == "certified"
