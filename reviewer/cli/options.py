@@ -3,19 +3,19 @@
 from collections.abc import Callable
 from dataclasses import fields, replace
 from functools import reduce
-from pathlib import Path
 from typing import Any, TypeVar, get_args
 
 import click
 
 from reviewer.engines import EngineName
+from reviewer.reading.files import typed_path
 from reviewer.reading.options import FORMATS
 from reviewer.settings import ScanSettings, SemanticMode, Unit
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 Settings = TypeVar("Settings")
 
-PATH = click.Path(path_type=Path)
+PATH = click.Path(path_type=typed_path)  # type: ignore
 
 
 def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:

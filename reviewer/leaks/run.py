@@ -19,6 +19,7 @@ from reviewer.leaks.verdicts import standing_verdicts
 from reviewer.progress import Progress, silent
 from reviewer.reading.batches import open_sources
 from reviewer.reading.corpus import stream_corpus
+from reviewer.reading.files import typed_path
 from reviewer.reading.options import ReadOptions, Source
 from reviewer.store.jobs import Job
 from reviewer.store.log import now
@@ -116,7 +117,7 @@ def _text_bytes(sources: list[Source]) -> int:
 
 
 def _absolute(paths: list[str]) -> list[str]:
-    return [str(Path(path).expanduser().absolute()) for path in paths]
+    return [str(typed_path(path).absolute()) for path in paths]
 
 
 if __name__ == "__main__":

@@ -49,6 +49,16 @@ def find_sources(inputs: Sequence[str | Path], format: str | None) -> tuple[list
     return sources, notes
 
 
+def typed_path(typed: str | Path) -> Path:
+    """A path as a person gave it, with `~` for a home folder."""
+    if "\0" in str(typed):
+        raise ReviewerError(f"{str(typed)!r} is not a path. Type it again.")
+    try:
+        return Path(typed).expanduser()
+    except RuntimeError:
+        raise ReviewerError(f"No home folder is known for {typed}. Give the whole path.") from None
+
+
 def format_of(path: Path) -> str | None:
     plain = path.with_suffix("") if path.suffix.lower() in COMPRESSIONS else path
     return _FORMAT_OF.get(plain.suffix.lower())
@@ -65,7 +75,7 @@ def fingerprint(path: str) -> tuple[int, str]:
 
 
 def _matches(name: str | Path) -> list[Path]:
-    name = os.path.expanduser(name)  # noqa: PTH111 (Path.expanduser raises on an unknown user)
+    name = str(name) if os.path.lexists(name) or not name else str(typed_path(name))
     found = [name] if os.path.lexists(name) else sorted(glob.glob(name, recursive=True))  # noqa: PTH207
     if not found:
         raise ReviewerError(f"No file matches {name!r}. Check the path.")

@@ -1,11 +1,11 @@
 """The workspace folder."""
 
-import os
 import threading
 from dataclasses import replace
 from pathlib import Path
 
-from reviewer.errors import ReviewerError
+from reviewer.errors import ReviewerError, printable
+from reviewer.reading.files import typed_path
 from reviewer.scanning.scan import Record, Scan
 from reviewer.settings import ScanSettings
 from reviewer.store import policies
@@ -22,7 +22,9 @@ class Workspace:
     """Opening one writes nothing: the folder appears with the first scan or decision."""
 
     def __init__(self, path: str | Path) -> None:
-        self.path = Path(os.path.expanduser(path)).absolute()  # noqa: PTH111 (Path.expanduser can raise)
+        self.path = typed_path(path).absolute()
+        if printable(str(self.path)) != str(self.path):  # Arrow can't map a file there.
+            raise ReviewerError(f"The workspace's path, {self.path}, is not UTF-8. Name another folder with -w.")
         if self.path.is_file():
             raise ReviewerError(f"The workspace {self.path} is a file. Name a folder with -w.")
         self.log = Log(self.path / DATABASE)

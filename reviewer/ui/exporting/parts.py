@@ -1,7 +1,6 @@
 """What the tabs share: figures, a column picker, tables of shares, sample removals and the way to write."""
 
 from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from reviewer.deciding.removal import EXACT
 from reviewer.errors import ReviewerError
 from reviewer.exporting.report import sample_rows
 from reviewer.exporting.shares import source_column
+from reviewer.reading.files import typed_path
 from reviewer.results.result import Result
 from reviewer.scanning.ranks import as_text
 from reviewer.ui.deck.cards import review_pair
@@ -92,7 +92,7 @@ def write_to_folder(result: Result, name: str, button: str, write: Callable[...,
         pressed = st.button(button, type="primary", key=f"{name} write", disabled=not typed)
     if not pressed:
         return
-    folder = Path(typed).expanduser()
+    folder = typed_path(typed)
     try:
         with st.spinner("Writing…"):
             files = write(folder, overwrite=overwrite)["files"]

@@ -1,12 +1,11 @@
 """Writing the cleaned corpus."""
 
-from pathlib import Path
-
 import numpy as np
 import streamlit as st
 
 from reviewer.leaks.export import Removal
 from reviewer.leaks.result import LeakResult
+from reviewer.reading.files import typed_path
 from reviewer.ui.downloads import download_folder
 from reviewer.ui.text import notice
 
@@ -22,7 +21,7 @@ def export_form(result: LeakResult) -> None:
     documents = len(np.unique(result.matches.row[Removal(cut, drop).applies(result)]))
     st.metric("Documents to cut" if cut else "Documents to drop", f"{documents:,}")
     default = str(result.workspace.path / "cleaned")
-    folder = Path(st.text_input("Folder on the server", default)).expanduser()
+    folder = typed_path(st.text_input("Folder on the server", default))
     overwrite = st.checkbox("Replace an earlier export there")
     if st.button("Export the cleaned corpus", type="primary"):
         with st.spinner("Writing…"):
