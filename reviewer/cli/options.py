@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import fields, replace
 from functools import reduce
+from pathlib import Path
 from typing import Any, TypeVar, get_args
 
 import click
@@ -15,7 +16,13 @@ from reviewer.settings import ScanSettings, SemanticMode, Unit
 Command = TypeVar("Command", bound=Callable[..., Any])
 Settings = TypeVar("Settings")
 
-PATH = click.Path(path_type=typed_path)  # type: ignore
+
+class _TypedPath(click.Path):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return super().convert(typed_path(value), param, ctx)
+
+
+PATH = _TypedPath(path_type=Path)
 
 
 def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
