@@ -30,9 +30,11 @@ class Imported(NamedTuple):
     """Rows with no label."""
 
 
-def import_labels(log: Log, path: Path, options: ReadOptions | None = None, who: str = "") -> Imported:
+def import_labels(
+    log: Log, path: Path, options: ReadOptions | None = None, who: str = "", notes: list[str] | None = None
+) -> Imported:
     """All rows or none. A row without a `labeller` is recorded under `who`."""
-    table = read_table(path, options or ReadOptions(), required=("a", "b", "label"))
+    table = read_table(path, options or ReadOptions(), required=("a", "b", "label"), notes=notes)
     columns = [text_column(table, name).to_pylist() for name in ("a", "b", "label")]
     for name in _OPTIONAL:
         found = find(name, table.column_names)

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from reviewer.cli import options
-from reviewer.cli.output import report
+from reviewer.cli.output import report, warn
 from reviewer.cli.scanning import open_workspace
 from reviewer.reading.options import ReadOptions
 
@@ -26,7 +26,9 @@ def import_(file: Path, who: str, workspace: Path, as_json: bool, **given: Any) 
     from reviewer.calibration.label_files import import_labels
     from reviewer.store.workspace import Workspace
 
-    counts = import_labels(Workspace(workspace).log, file, options.changed(ReadOptions(), given), who)._asdict()
+    notes: list[str] = []
+    counts = import_labels(Workspace(workspace).log, file, options.changed(ReadOptions(), given), who, notes)._asdict()
+    warn(notes)
     report(
         as_json,
         counts,

@@ -24,6 +24,11 @@ def report(as_json: bool, summary: dict[str, Any], *lines: str) -> None:
     click.echo(json.dumps(summary) if as_json else "\n".join(map(plain, lines)))
 
 
+def warn(notes: list[str]) -> None:
+    for note in notes:
+        click.echo(plain(note), err=True)
+
+
 @contextmanager
 def progress_bars() -> Iterator[Progress]:
     """One bar for each stage on a terminal. In a log, the stage's name and a bar now and then."""

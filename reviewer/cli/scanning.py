@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from reviewer.cli import options
-from reviewer.cli.output import progress_bars, report
+from reviewer.cli.output import progress_bars, report, warn
 from reviewer.errors import ReviewerError
 from reviewer.reading.options import ReadOptions
 from reviewer.settings import ScanSettings
@@ -113,7 +113,9 @@ def score(file: Path, output: Path, overwrite: bool, workspace: Path, as_json: b
     from reviewer.writing.tables import write_table
 
     place = open_workspace(workspace) if workspace.exists() else Workspace(workspace)
-    table = read_table(file, options.changed(ReadOptions(), given), required=("a", "b"))
+    notes: list[str] = []
+    table = read_table(file, options.changed(ReadOptions(), given), required=("a", "b"), notes=notes)
+    warn(notes)
     with progress_bars() as progress:
         table = scored_table(table, place, options.changed(place.settings(), given), progress)
     write_table(table, output, overwrite=overwrite, inputs=[file, *place.input_paths()])

@@ -70,10 +70,12 @@ def read_table(
     options: ReadOptions = _GUESS,
     required: Sequence[str] = (),
     skipped: list[Skipped] | None = None,
+    notes: list[str] | None = None,
 ) -> pa.Table:
     """All columns of a file. The `required` ones are spelled as given, and are lists or text without nulls.
 
     Bad rows are skipped only for a caller that takes them in `skipped`, so that none vanishes unseen.
+    `notes` takes what the user should be told, such as an encoding that was guessed.
     """
     tables = []
     for source in open_sources([path], options)[0]:
@@ -84,6 +86,8 @@ def read_table(
                 refuse_bad_rows(batch, _NO_SKIPPING)
             else:
                 skipped += batch.skipped
+            if notes is not None:
+                notes += batch.notes
             parts.append(batch.table)
         tables.append(_with_required(stack(parts), source, required))
     return stack(tables)

@@ -58,5 +58,8 @@ def _import() -> None:
     with st.popover("Import labels", icon=":material/upload:"):
         upload = st.file_uploader("A table with the columns a, b and label")
         if upload and st.button("Import", type="primary"):
-            counts = import_labels(session.workspace().log, Path(uploaded(upload)), who=session.who())
+            notes: list[str] = []
+            counts = import_labels(session.workspace().log, Path(uploaded(upload)), who=session.who(), notes=notes)
+            for note in notes:
+                notice(note)
             notice(f"Imported {counts.imported:,} labels; {counts.unchanged:,} were already here.", "success")
