@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from reviewer.calibration.standing import standing
+from reviewer.errors import printable
 from reviewer.results.result import Result
 from reviewer.store.log import now
 
@@ -29,5 +30,6 @@ def write_manifest(folder: Path, content: dict[str, Any]) -> dict[str, Any]:
     """Write it last: it lists the folder's other files."""
     made = {"reviewer": version("corpus-reviewer"), "written": now()}
     content = made | {"files": sorted(path.name for path in folder.iterdir())} | content
-    (folder / "manifest.json").write_text(json.dumps(content, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+    text = json.dumps(content, indent=2, ensure_ascii=False) + "\n"
+    (folder / "manifest.json").write_text(printable(text), encoding="utf-8")  # Such escapes are JSON's too.
     return content

@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import Any
 
+from reviewer.errors import printable
+
 
 def render(template: str, **values: Any) -> str:
     from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -12,4 +14,4 @@ def render(template: str, **values: Any) -> str:
         loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     environment.filters |= {"number": "{:,}".format, "percent": "{:.1%}".format}
-    return environment.get_template(template).render(values)
+    return printable(environment.get_template(template).render(values))

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from reviewer.deciding.policy import Policy
-from reviewer.errors import ReviewerError
+from reviewer.errors import ReviewerError, printable
 from reviewer.settings import ScanSettings
 from reviewer.store.log import Entry, Log
 from reviewer.writing.atomic import atomic_file, refuse_inputs
@@ -55,7 +55,7 @@ def file_text(log: Log) -> str:
     *earlier, latest = history(log) or [Applied(Policy())]
     described = {"summary": f"{latest.policy.describe()} {latest.policy.keep.describe()}"}
     content = described | _to_json(latest) | {"history": [_to_json(each) for each in reversed(earlier)]}
-    return json.dumps(content, indent=2, ensure_ascii=False) + "\n"
+    return printable(json.dumps(content, indent=2, ensure_ascii=False)) + "\n"
 
 
 def write_file(log: Log, path: Path, overwrite: bool = False, inputs: Sequence[Path] = ()) -> None:

@@ -76,7 +76,7 @@ def atomic_folder(path: Path, *, overwrite: bool = False, inputs: Sequence[str |
 def refuse_inputs(paths: Sequence[Path], inputs: Sequence[str | Path]) -> None:
     """Refuses to replace a file that is an input under any name, or that a workspace can't do without."""
     existing = {_identity(path): path for path in paths if path.exists()}
-    for path in map(Path.resolve, existing.values()):
+    for path in (Path(os.path.realpath(path)) for path in paths):
         if path.suffix == ".sqlite" or (path.name == "scan.json" and path.with_name("tables").is_dir()):
             raise ReviewerError(f"{path} is a database or a workspace's record. Write somewhere else.")
     for each in map(Path, inputs if existing else ()):
