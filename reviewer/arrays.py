@@ -43,7 +43,8 @@ def table_of(columns: Mapping[str, np.ndarray | Column]) -> pa.Table:
 
 def utf8_buffers(texts: Column) -> tuple[np.ndarray, np.ndarray]:
     """Read-only `(data uint8, offsets int64[n + 1])`: text `i` is `data[offsets[i]:offsets[i + 1]]`."""
-    array = whole(texts).cast(pa.large_string())
+    array = whole(texts)
+    array = array if pa.types.is_large_string(array.type) else array.cast(pa.large_string())
     _, offsets, data = array.buffers()
     vectors = (
         np.frombuffer(data or b"", np.uint8),

@@ -45,7 +45,8 @@ def kernel(function: Function) -> Function:
 
 def inlined(function: Function) -> Function:
     """A step that is written into each kernel that calls it."""
-    return njit(inline="always")(function)
+    compiled: Any = njit(inline="always")(function)
+    return compiled
 
 
 @cache

@@ -1,5 +1,6 @@
 """Where shards run: on this machine's threads, or on a Ray cluster that shares the workspace's storage."""
 
+import logging
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -46,12 +47,12 @@ def _joined() -> Iterator[Any]:
         if ray.is_initialized():
             yield ray
             return
-        private = {"address": "local", "_node_ip_address": "127.0.0.1", "include_dashboard": False}
+        private: dict[str, Any] = {"address": "local", "_node_ip_address": "127.0.0.1", "include_dashboard": False}
         try:
             # Even with the dashboard and usage statistics off, Ray's API server asks cloud metadata addresses
             # where it runs. Nothing here needs that server, and no option turns it off.
             with patch("ray._private.node.Node.start_api_server"):
-                ray.init(**(private if local else {}), log_to_driver=False, logging_level="error")
+                ray.init(**(private if local else {}), log_to_driver=False, logging_level=logging.ERROR)
         except (ConnectionError, ValueError) as error:
             raise ReviewerError(f"Can't start or reach Ray: {str(error).splitlines()[0]}") from error
         try:

@@ -1,11 +1,14 @@
 """Arrays in files, so that they take no memory until read and any worker with the same storage can read them."""
 
+import mmap
 import uuid
 from dataclasses import dataclass
 from math import prod
 from pathlib import Path
 
 import numpy as np
+
+_WORTH_A_FILE = 1 << 15
 
 
 @dataclass(frozen=True)
@@ -15,6 +18,8 @@ class Stored:
     path: Path
     dtype: str
     shape: tuple[int, ...]
+    held: np.ndarray | None = None
+    """An array so small that it travels in the handle, and has no file."""
 
     @classmethod
     def create(cls, folder: Path, dtype: str, *shape: int) -> "Stored":
@@ -24,6 +29,8 @@ class Stored:
 
     @classmethod
     def of(cls, folder: Path, array: np.ndarray) -> "Stored":
+        if array.nbytes < _WORTH_A_FILE:
+            return cls(folder / "held", array.dtype.str, array.shape, array.copy())
         stored = cls.create(folder, array.dtype.str, *array.shape)
         stored.write(0, array)
         return stored
@@ -37,6 +44,9 @@ class Stored:
     def open(self, start: int = 0, count: int | None = None) -> np.ndarray:
         """All of it, or `count` values from flat position `start`. Read-only, and in memory only while it is held."""
         shape, dtype = self.shape if count is None else (count,), np.dtype(self.dtype)
-        if not prod(shape):
-            return np.frombuffer(b"", dtype).reshape(shape)
-        return np.asarray(np.memmap(self.path, dtype, "r", start * dtype.itemsize, shape))
+        if self.held is not None or not prod(shape):
+            content = b"" if self.held is None else self.held.tobytes()
+            return np.frombuffer(content, dtype)[start : start + prod(shape)].reshape(shape)
+        with self.path.open("rb") as file:
+            mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        return np.frombuffer(mapped, dtype, prod(shape), start * dtype.itemsize).reshape(shape)

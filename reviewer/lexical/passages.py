@@ -51,8 +51,9 @@ def find_passages(
     shared = [Stored.of(scratch, array) for array in (*index[:-1], sizes, np.minimum(usable, _ANCHORS - 1))]
     work, order = partial(_search_texts, shared, index.shift), np.argsort(texts.rows)  # The file is read in order.
     order = order[sizes[order] >= _LONGER * sizes[sought].min(initial=1 << 30)]
+    size = min(max(_TASK_BYTES, index.keys.nbytes), 8 * _TASK_BYTES)  # Each task maps the index anew.
     del index, owner_counts
-    parts = ((texts.only(order[step]), order[step]) for step in shards(offsets_of(texts.lengths[order]), _TASK_BYTES))
+    parts = ((texts.only(order[step]), order[step]) for step in shards(offsets_of(texts.lengths[order]), size))
     packed = np.concatenate(list(engine(work, parts)))
     unsearched = np.count_nonzero(sizes < PASSAGE_TOKENS) + np.count_nonzero(usable[sought] == 0)
     return Passages(packed >> 32, packed & 0xFFFFFFFF, int(unsearched))
@@ -80,12 +81,14 @@ def _search(
     """Pairs packed as `short << 32 | long`, for the long texts with these `numbers`."""
     keys, bounds, owners, words, first_key, shift = index
     pairs = [np.int64(0)][:0]
+    likely = np.empty(len(values), np.uint64)
     held, votes = np.empty(len(values), np.int64), np.empty(1024, np.int64)
     for text in range(len(offsets) - 1):
-        count = voted = 0
-        for shingle in values[offsets[text] : offsets[text + 1]]:
-            if not may_hold(words, shift, shingle):
-                continue
+        count = voted = passed = 0
+        for shingle in values[offsets[text] : offsets[text + 1]]:  # With no branch, so that cache misses overlap.
+            likely[np.uint64(passed)] = shingle
+            passed += may_hold(words, shift, shingle)
+        for shingle in likely[:passed]:
             key = find(keys, first_key, shift, shingle)
             if key >= 0:
                 owner_count = bounds[key + 1] - bounds[key]

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from reviewer.arrays import from_utf8_buffers, offsets_of, strings, to_arrow, utf8_buffers
 from reviewer.compiling import inlined, kernel
-from reviewer.text.characters import HAN, INVISIBLE, SPACE, Characters, characters, decode, entry
+from reviewer.text.characters import INVISIBLE, SPACE, Characters, characters, decode, entry
 from reviewer.threads import in_threads, shards
 
 _LF, _CR = 0x0A, 0x0D
@@ -66,6 +66,18 @@ def _tidy(
         start = line_end = text_end = size  # The two ends are where trailing space begins.
         risky = after_cr = False
         while at < end:
+            lead = data[np.uint64(at)]
+            if 0x20 <= lead < 0x7F:  # Printable ASCII, and below it common Han, are copied as they are.
+                out[np.uint64(size)] = lead
+                at, size, after_cr = at + 1, size + 1, False
+                line_end, text_end = (line_end, text_end) if lead == 0x20 else (size, size)
+                continue
+            if 0xE4 <= lead <= 0xE9:
+                for i in range(3):
+                    out[np.uint64(size + i)] = data[np.uint64(at + i)]
+                at, size, after_cr = at + 3, size + 3, False
+                line_end = text_end = size
+                continue
             point, width = decode(data, at)
             at += width
             row = entry(point)
@@ -77,7 +89,7 @@ def _tidy(
                 if not (after_cr and point == _LF):
                     size = line_end = _encode(_LF, out, line_end)
             else:
-                size = _encode(point if kind == HAN or width == 4 else narrow[row], out, size)
+                size = _encode(point if width == 4 else narrow[row], out, size)
                 if kind != SPACE:
                     line_end = text_end = size
             after_cr = point == _CR
