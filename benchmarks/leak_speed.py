@@ -50,11 +50,12 @@ def measure(arguments: list[object], runs: int) -> dict[str, float]:
     for _ in range(runs):
         started = time.perf_counter()
         process = subprocess.Popen(
-            [sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+            [sys.executable, *map(str, arguments)], stdout=subprocess.PIPE, stderr=subprocess.STDOUT
         )
+        output = process.stdout.read().decode()
         _, status, usage = os.wait4(process.pid, 0)
         if status:
-            raise SystemExit(f"This failed: {process.args}")
+            raise SystemExit(output)
         outcomes.append((time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024))
     return dict(zip(("seconds", "cpu_seconds", "peak_mb"), (round(each, 2) for each in min(outcomes)), strict=True))
 
