@@ -4,6 +4,7 @@ import streamlit as st
 
 from reviewer.errors import ReviewerError
 from reviewer.leaks.run import leak_job
+from reviewer.leaks.stored import DamagedSearch
 from reviewer.ui import session
 from reviewer.ui.corpus.progress import outcome, watch
 from reviewer.ui.leaks import state
@@ -20,6 +21,9 @@ outcome(job)
 try:
     result = state.latest_leaks()
 except ReviewerError as error:
+    if isinstance(error, DamagedSearch) and state.rebuilding(error):
+        notice("The stored leak search is being rebuilt. Verdicts are kept.")
+        st.stop()
     if state.version():
         notice(str(error), "error")
     st.markdown("Find test items in your training data: copied, edited, reworded or translated.")

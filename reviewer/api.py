@@ -127,8 +127,9 @@ def find_leaks(
 def load_leaks(workspace: str | Path = "review") -> "LeakResult":
     """The latest leak search of a workspace, under its thresholds and verdicts."""
     from reviewer.leaks.result import LeakResult
+    from reviewer.leaks.run import repaired_search
 
-    return LeakResult.of(Workspace(workspace))
+    return LeakResult.of(place := Workspace(workspace), repaired_search(place))
 
 
 def _texts(values: Iterable[str | None]) -> pa.Array:

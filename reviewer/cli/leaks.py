@@ -92,13 +92,14 @@ def leaks(
     """
     from reviewer.leaks.export import Removal, describe, write_files
     from reviewer.leaks.result import LeakResult
-    from reviewer.leaks.run import input_files, search_files
+    from reviewer.leaks.run import input_files, repaired_search, search_files
     from reviewer.leaks.self_test import self_test
     from reviewer.store.workspace import Workspace
     from reviewer.writing.atomic import atomic_folder
 
     place, request, changes = Workspace(workspace), _request(benchmarks, corpus, given), _thresholds(given["threshold"])
-    earlier = None if request else LeakResult.of(place).searched
+    with progress_bars() as progress:
+        earlier = None if request else LeakResult.of(place, repaired_search(place, progress)).searched
     inputs = input_files(request) if request else earlier.record.paths if earlier else []
     # The folder is claimed first, so that a refusal does not come after an hour's search.
     folder = atomic_folder(output, overwrite=overwrite, inputs=inputs) if output else nullcontext()

@@ -14,7 +14,7 @@ from reviewer.leaks import thresholds
 from reviewer.leaks.benchmark import read_benchmarks
 from reviewer.leaks.search import Search
 from reviewer.leaks.settings import LeakSettings, Request
-from reviewer.leaks.stored import Record, Searched, SearchFiles
+from reviewer.leaks.stored import DamagedSearch, Record, Searched, SearchFiles
 from reviewer.leaks.verdicts import standing_verdicts
 from reviewer.progress import Progress, silent
 from reviewer.reading.batches import open_sources
@@ -62,6 +62,17 @@ def search_files(workspace: Workspace, request: Request, progress: Progress = si
         read = corpus.options, corpus.sources, corpus.integer_ids, corpus.skipped, corpus.notes
         record = Record(request, started, settings.semantic, guessed, *read, found.counts, found.dropped)
         return files.publish(name, record, items, found.paths, found.matches)
+
+
+def repaired_search(workspace: Workspace, progress: Progress = silent) -> Searched | None:
+    """The latest search, made again if its tables are damaged."""
+    try:
+        return SearchFiles(workspace.path).load()
+    except DamagedSearch as damage:
+        if damage.request is None:
+            raise
+        progress("The stored leak search is damaged, and is being rebuilt", 0, 0)
+        return search_files(workspace, damage.request, progress)
 
 
 def input_files(request: Request) -> list[str]:

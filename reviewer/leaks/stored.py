@@ -23,6 +23,7 @@ from reviewer.settings import SemanticMode
 from reviewer.store.moves import Moves
 from reviewer.text.digests import digests
 from reviewer.writing.atomic import atomic_file, writing
+from reviewer.writing.unchanged import check_unchanged
 
 FORMAT = 1
 """Raised when tables or scores change, so that older ones are searched again and not misread."""
@@ -95,6 +96,14 @@ class Searched:
         return digests(item_texts(self.items))
 
 
+class DamagedSearch(ReviewerError):
+    """`request` rebuilds it. There is none if the corpus has changed, since that would be another search."""
+
+    def __init__(self, cause: str, request: Request | None) -> None:
+        super().__init__(f"The stored leak search can't be used: {cause}. Search again; verdicts are kept.")
+        self.request = request
+
+
 class SearchFiles:
     def __init__(self, workspace: Path) -> None:
         self._folder = workspace / "leaks"
@@ -139,9 +148,14 @@ class SearchFiles:
                 return self._load(json.loads(version))
             except (OSError, ValueError, KeyError, TypeError) as error:
                 if self.version() == version:  # Else a search published, and swept, while we were reading.
-                    raise ReviewerError(
-                        f"The stored leak search can't be used: {error}. Search again; verdicts are kept."
-                    ) from error
+                    raise DamagedSearch(str(error), self._repeatable(version)) from error
+        return None
+
+    def _repeatable(self, version: bytes) -> Request | None:
+        with suppress(ReviewerError, ValueError, KeyError, TypeError):
+            record = Record.from_json(json.loads(version)["record"]).followed(self._folder.parent)
+            check_unchanged(record.sources)
+            return record.request
         return None
 
     def _remove_all_but(self, name: str) -> None:

@@ -26,6 +26,7 @@ def download_table(label: str, stem: str, table: Callable[[], pa.Table]) -> None
         for suffix in ("jsonl", "csv", "xlsx", "parquet"):
             name = f"{stem}.{suffix}"
             st.download_button(name, partial(content, suffix), name, key=name, on_click="ignore", width="stretch")
+        st.caption("xlsx fails if a text has over 32,767 characters.")
 
 
 def download_folder(folder: Path, names: list[str]) -> None:

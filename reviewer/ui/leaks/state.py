@@ -2,10 +2,15 @@
 
 from functools import lru_cache
 
+import streamlit as st
+
 from reviewer.leaks.result import LeakResult
-from reviewer.leaks.stored import Searched, SearchFiles
+from reviewer.leaks.run import leak_job, start_search
+from reviewer.leaks.stored import DamagedSearch, Searched, SearchFiles
 from reviewer.store.workspace import Workspace
 from reviewer.ui import session
+
+_rebuilt: set[bytes | None] = set()
 
 
 def version() -> bytes | None:
@@ -16,6 +21,18 @@ def latest_leaks() -> LeakResult:
     """Made again when a search is published or anything is decided."""
     place = session.workspace()
     return _result(place, version(), place.log.revision())
+
+
+def rebuilding(damage: DamagedSearch) -> bool:
+    """Whether a search is under way. One is started unasked, but only once."""
+    place = session.workspace()
+    if (status := leak_job(place).status()) and status.active:
+        return True
+    if damage.request and version() not in _rebuilt:
+        _rebuilt.add(version())
+        start_search(place, damage.request)
+        st.rerun()
+    return False
 
 
 @lru_cache(maxsize=1)
