@@ -2,7 +2,7 @@ import sqlite3
 
 import pytest
 from playwright.sync_api import expect
-from support.app import click_row, go, open_tab, saved, settle, shown_texts
+from support.app import WATCH, click_row, go, open_tab, saved, settle, shown_texts
 from support.corpora import graded, planted, read_jsonl, scan, write_corpus
 
 import reviewer
@@ -12,13 +12,6 @@ from reviewer.store.labels import label_entry, labelled_pairs
 from reviewer.store.log import Log
 
 KEYS = {"duplicate": "1", "similar": "2", "distinct": "3"}
-
-# Notes what is on screen at each key press, before the deck hears of it.
-WATCH = """card => {
-  window.presses = []
-  const root = card.getRootNode(), side = name => [...root.querySelectorAll(name)].map(row => row.textContent).join("")
-  addEventListener("keydown", event => presses.push([side(".left"), side(".right"), event.key]), true)
-}"""
 
 
 def log_of(app):
@@ -243,3 +236,15 @@ def test_the_demo_opens_with_labels_to_calibrate_on(app, page):
     page.get_by_role("button", name="Suggest for removal").click()
     expect(page.get_by_text("It is not certified.")).to_be_visible()
     assert reviewer.load(app.workspace).summary()["semantic"] == "full"
+
+
+def test_a_link_opens_its_pair_after_a_rescan_in_another_order(app, page, labelling):
+    texts, link = shown_texts(page), page.locator(".card .link").get_attribute("href")
+    scan(planted(201)[::-1], app.workspace)
+    app.open(page, link)
+    assert set(shown_texts(page)) == set(texts)
+    page.keyboard.press("3")
+    saved(page)
+    assert list(stored(app).values()) == ["distinct"]
+    app.open(page, "label?pair=" + "0" * 32)
+    expect(page.get_by_text("not in this scan")).to_be_visible()

@@ -7,6 +7,13 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
+# Notes what is on screen at each key press, before the deck hears of it.
+WATCH = """card => {
+  window.presses = []
+  const root = card.getRootNode(), side = name => [...root.querySelectorAll(name)].map(row => row.textContent).join("")
+  addEventListener("keydown", event => presses.push([side(".left"), side(".right"), event.key]), true)
+}"""
+
 
 class App:
     def __init__(self, workspace):
@@ -16,12 +23,12 @@ class App:
         self._errors = workspace.with_name("server.log")
         self._errors.touch()
 
-    def start(self, *command):
+    def start(self, *command, under=()):
         """On the same port as last time, if there was one."""
         arguments = [*(command or ["serve"]), "-w", self.workspace, "--port", str(self.port), "--no-browser", "--json"]
         with self._errors.open("ab") as errors:
             self.process = subprocess.Popen(
-                [sys.executable, "-m", "reviewer", *arguments], stdout=subprocess.PIPE, stderr=errors
+                [*under, sys.executable, "-m", "reviewer", *arguments], stdout=subprocess.PIPE, stderr=errors
             )
         line = self.process.stdout.readline()
         assert line, self.output()
