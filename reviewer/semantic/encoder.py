@@ -39,6 +39,7 @@ def load_encoder(name: str) -> "Encoder":
 
 class Encoder:
     def __init__(self, name: str, model: Any) -> None:
+        import torch
         from tokenizers import Tokenizer
 
         self.name = name
@@ -46,6 +47,9 @@ class Encoder:
         self._splitter = Tokenizer.from_str(model.tokenizer.backend_tokenizer.to_str())
         self._splitter.no_truncation()
         self._splitter.no_padding()
+        table = model[0].auto_model.get_input_embeddings().weight.detach()
+        self._table = table.bfloat16().cpu().view(torch.uint16).numpy()
+        self.vocabulary = len(table)
         self.chunk_size: int = min(model.max_seq_length, _LONGEST_CHUNK) - 2  # Two marks frame a chunk.
         self.identity = f"{name} {_files_of(name)} {CHUNKS}x{self.chunk_size}"
         """Changes whenever the vectors would."""
@@ -70,9 +74,11 @@ class Encoder:
             np.add.at(vectors, [owners[i] for i in batch], unit_length(part.float().cpu().numpy()))
         return unit_length(np.asarray(vectors))
 
-    def token_table(self) -> np.ndarray:
-        """float32[vocabulary, dimensions]: what the transformer's first layer reads."""
-        return self._model[0].auto_model.get_input_embeddings().weight.detach().float().cpu().numpy()
+    def token_table(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """float32[rows, dimensions]: what the transformer's first layer reads. The same on every machine."""
+        bits = self._table[rows].astype(np.uint32)
+        bits <<= 16  # A bfloat16 is the upper half of a float32.
+        return bits.view(np.float32)
 
     def token_ids(self, texts: Sequence[str]) -> list[list[int]]:
         """Rows of `token_table` for each text, or for its excerpt if it is long."""

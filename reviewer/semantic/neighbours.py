@@ -15,7 +15,7 @@ CLOSE = 0.85
 WIDER = 10
 """A text whose last neighbour is still this close is searched again, for this many times more of them."""
 
-_PROBES = 12
+_TRAINING_A_LIST = 24
 _STEP = 8192
 
 
@@ -23,8 +23,8 @@ class Neighbours(NamedTuple):
     a: np.ndarray
     b: np.ndarray
     """Each pair once, with `a < b`."""
-    crowded: int
-    """Texts that may have more neighbours above the floor (and `crowded_from`) than were taken."""
+    crowded: np.ndarray
+    """The texts that may have more neighbours above the floor (and `crowded_from`) than were taken."""
 
 
 def neighbours(
@@ -41,7 +41,7 @@ def neighbours(
     `apart` searches in another process: on macOS, faiss and torch bring OpenMP runtimes that crash together.
     """
     if len(vectors) < 2:
-        return Neighbours(np.empty(0, np.int64), np.empty(0, np.int64), 0)
+        return Neighbours(*np.empty((3, 0), np.int64))
     if apart:
         from joblib.externals.loky import ProcessPoolExecutor
 
@@ -49,7 +49,7 @@ def neighbours(
         with ProcessPoolExecutor(1) as pool:
             return pool.submit(neighbours, vectors, count, floor, crowded_from=crowded_from, apart=False).result()
     progress("Indexing vectors", 0, 0)
-    index, found, crowded = _index(vectors), [], 0
+    index, found, crowded = _index(vectors), [], []
     steps = range(0, len(vectors), _STEP)
     for start in tracked(steps, len(steps), "Finding neighbours", progress):
         rows = np.arange(start, min(start + _STEP, len(vectors)))
@@ -57,9 +57,9 @@ def neighbours(
         close = last >= max(CLOSE, floor)
         more, last[close] = _search(index, vectors, rows[close], count * WIDER, max(CLOSE, floor))
         found += [pairs, more]
-        crowded += int(np.count_nonzero(last >= max(floor, crowded_from)))
+        crowded.append(rows[last >= max(floor, crowded_from)])
     packed = sorted_set(np.concatenate(found))
-    return Neighbours(packed >> 32, packed & 0xFFFFFFFF, crowded)
+    return Neighbours(packed >> 32, packed & 0xFFFFFFFF, np.concatenate(crowded))
 
 
 def search_seconds(count: int) -> float:
@@ -67,18 +67,25 @@ def search_seconds(count: int) -> float:
     return (count**2 * 8e-9 if count <= FLAT_LIMIT else count * 8e-5 + count**1.5 * 1e-7) / thread_count()
 
 
+def _lists_and_probes(count: int) -> tuple[int, int]:
+    lists = int(1.2 * count**0.5)
+    return lists, min(max(lists // 32, 16), 48)
+
+
 def _index(vectors: np.ndarray) -> Any:
     import faiss
 
+    faiss.omp_set_num_threads(thread_count())
     size, width = vectors.shape
     index: Any
     if size <= FLAT_LIMIT:
         index = faiss.IndexFlatIP(width)
     else:
-        lists, codes = int(2 * size**0.5), f"PQ{width // 4}x4fs" if width % 4 == 0 else "SQ8"
+        (lists, probes), codes = _lists_and_probes(size), f"PQ{width // 4}x4fs" if width % 4 == 0 else "SQ8"
         index = faiss.index_factory(width, f"IVF{lists},{codes}", faiss.METRIC_INNER_PRODUCT)
-        index.nprobe = _PROBES
-        index.train(vectors[: 40 * lists])  # Texts come in digest order, so the first are a random sample.
+        index.nprobe = probes
+        index.cp.niter, index.cp.min_points_per_centroid = 6, 1  # More training found no more neighbours.
+        index.train(vectors[: _TRAINING_A_LIST * lists])  # Texts come in digest order: the first are a random sample.
     index.add(vectors)
     return index
 

@@ -7,26 +7,58 @@ import numpy as np
 
 from reviewer.semantic.encoder import Encoder
 from reviewer.semantic.neighbours import search_seconds
+from reviewer.semantic.token_table import TokenTable, rough_vectors, steps_of
 from reviewer.text.sources import MatchTexts
+from reviewer.threads import thread_count
 
 _WORTH_TELLING = 200_000  # Tokens. Under this the trial would be much of the work.
-_TRIAL_TOKENS = 3000
+_TRIAL_TOKENS = 8000
 
 
-def estimate(texts: MatchTexts, cost: np.ndarray, encoder: Encoder, budget: int | None) -> str:
-    """Empty for a small corpus. `budget` is None in `full`. Vectors that are cached make the stage shorter."""
+def stage_seconds(
+    texts: MatchTexts,
+    cost: np.ndarray,
+    unpaid: np.ndarray,
+    budget: int,
+    encoder: Encoder,
+    table: TokenTable | None,
+    searches: bool,
+) -> float:
+    """Zero for a small corpus. `cost` is each text's tokens, and `unpaid` the same with zero for cached texts."""
     if cost.sum() < _WORTH_TELLING:
-        return ""
+        return 0
+    seconds = _embedding_seconds(texts, unpaid, budget, encoder)
+    if searches:
+        seconds += search_seconds(int(len(texts) * min(budget / cost.sum(), 1)))
+    if table:
+        seconds += _table_seconds(texts, table) + search_seconds(len(texts))
+    return seconds
 
-    def seconds_a_token(work: Callable[[list[str]], object], tokens: int) -> float:
-        count = int(np.searchsorted(np.cumsum(cost), tokens)) + 1  # Texts are in digest order: a random sample.
-        sample, start = texts.only(slice(count)).read().to_pylist(), time.perf_counter()
-        work(sample)
-        return (time.perf_counter() - start) / cost[:count].sum()
 
-    encoder.encode(["The first call is slow."])
-    seconds = seconds_a_token(encoder.encode, _TRIAL_TOKENS) * min(cost.sum(), np.inf if budget is None else budget)
-    if budget is not None:
-        seconds += seconds_a_token(encoder.token_ids, 30 * _TRIAL_TOKENS) * cost.sum()
-    minutes = (seconds + search_seconds(len(texts))) / 60
-    return f"{minutes / 60:.1f} hours" if minutes > 120 else f"{max(minutes, 1):.0f} min"
+def in_words(seconds: float) -> str:
+    """Empty for zero."""
+    if seconds > 7200:
+        return f"{seconds / 3600:.1f} hours"
+    return f"{max(seconds / 60, 1):.0f} min" if seconds else ""
+
+
+def _embedding_seconds(texts: MatchTexts, unpaid: np.ndarray, budget: int, encoder: Encoder) -> float:
+    tokens, new = min(int(unpaid.sum()), budget), np.flatnonzero(unpaid)
+    if tokens < _TRIAL_TOKENS:
+        return 0
+    trial = new[: np.searchsorted(np.cumsum(unpaid[new]), _TRIAL_TOKENS) + 1]  # In digest order: a random sample.
+    sample = texts.only(trial).read().to_pylist()
+    encoder.encode(sample[:1])  # The first call is slow.
+    return _seconds(lambda: encoder.encode(sample)) * tokens / unpaid[trial].sum()
+
+
+def _table_seconds(texts: MatchTexts, table: TokenTable) -> float:
+    """The trial takes the last texts: the table knows every word of the first."""
+    trial = texts.only(slice(steps_of(texts)[-4 * thread_count() :][0].start, None))
+    return _seconds(lambda: rough_vectors(trial, table)) * len(texts) / len(trial)
+
+
+def _seconds(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start

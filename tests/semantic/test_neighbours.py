@@ -27,7 +27,7 @@ def test_a_flat_search_finds_exactly_the_pairs_above_the_floor(apart):
     vectors = clustered(100, 4, 0.6)
     near = neighbours(vectors, 10, 0.7, apart=apart)
     assert found(near) == exact(vectors, 0.7)
-    assert near.crowded == 0
+    assert not len(near.crowded)
 
 
 def test_an_inverted_file_finds_nearly_all_of_them(monkeypatch):
@@ -40,4 +40,4 @@ def test_an_inverted_file_finds_nearly_all_of_them(monkeypatch):
 
 def test_close_crowds_get_more_neighbours_and_the_rest_is_counted():
     assert found(neighbours(clustered(2, 40, 0.1), 10, 0.7)) == exact(clustered(2, 40, 0.1), 0.7)
-    assert neighbours(clustered(1, 150, 0.1), 10, 0.7).crowded == 150
+    assert len(neighbours(clustered(1, 150, 0.1), 10, 0.7).crowded) == 150
