@@ -6,6 +6,7 @@ from reviewer.calibration.separation import warnings
 from reviewer.ui import session
 from reviewer.ui.calibrating import checks, diagnosis
 from reviewer.ui.calibrating.certificate import certificate_panel
+from reviewer.ui.calibrating.given_pairs import score_given_pairs
 from reviewer.ui.calibrating.thresholds import draft, thresholds
 from reviewer.ui.calibrating.trade_off import trade_off
 from reviewer.ui.scores import policy_notice
@@ -33,6 +34,7 @@ views = {
     "Other scores": lambda: diagnosis.other_scores(result),
     "Audit": lambda: checks.audit_panels(result),
     "Regression set": lambda: checks.regression_set(result),
+    "Score pairs": lambda: score_given_pairs(result),
     "History": lambda: checks.policy_history(result),
 }
 for tab, view in zip(st.tabs(list(views), key="calibrate tab", on_change="rerun"), views.values(), strict=True):

@@ -31,7 +31,6 @@ def main() -> None:
     pages = [
         st.Page(session.page_path(name), title=title, icon=f":material/{icon}:", default=name == "corpus")
         for name, (title, icon) in PAGES.items()
-        if Path(session.page_path(name)).exists()
     ]
     page = st.navigation(pages, position="top")
     with st.container(horizontal=True, vertical_alignment="center"):

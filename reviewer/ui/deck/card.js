@@ -20,6 +20,11 @@ function drawCard(card) {
   const heads = card.heads.map(head =>
     element("div", "head", element("b", "", head.title), ...head.facts.map(fact => element("span", "", fact))),
   )
+  if (card.link) {
+    const link = element("a", "link", "Link")
+    Object.assign(link, { href: card.link, target: "_blank", title: "An address to share. It holds no token." })
+    heads.at(-1).append(link)
+  }
   const made = element("div", "card", ...heads, ...card.rows.flatMap(row => drawRow(row, card)))
   made.dataset.id = card.id
   return made

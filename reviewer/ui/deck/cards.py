@@ -31,7 +31,8 @@ def pair_cards(result: Result, keys: Sequence[int], swapped: bool = False) -> li
     for key, a, b, at in zip(keys, *pair_ends(packed)[:: -1 if swapped else 1], result.index_of(packed), strict=True):
         texts = result.scan.original(a), result.scan.original(b)
         heads = [head(result.scan, int(result.scan.texts.representative[text])) for text in (a, b)]
-        cards.append(text_card(*texts, heads) | {"pair": str(key), "scores": _scores(result, key, at)})
+        card = text_card(*texts, heads)
+        cards.append(card | {"pair": str(key), "link": f"label?pair={card['id']}", "scores": _scores(result, key, at)})
         spent += sum(map(len, texts))
         if spent > _QUEUE_CHARACTERS and len(cards) > 1:
             break

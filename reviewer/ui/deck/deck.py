@@ -16,7 +16,7 @@ Card = dict[str, Any]
 - `id`, and `subject`, which comes back with the answer;
 - `heads`: for each side, a `title` and a list of `facts`;
 - `rows`, as `cards.shown_rows` makes them, and `source`, the query for more of them;
-- `scores`, hidden until asked for; and optionally `remark`, `answer` and `note`.
+- `scores`, hidden until asked for; and optionally a `link` to share, `remark`, `answer` and `note`.
 """
 
 
