@@ -172,18 +172,14 @@ def build() -> dict[str, str]:
         "corpus.jsonl": list(corpus.values()),
         "labels.jsonl": label_rows(corpus),
         "benchmark.jsonl": [
-            {field: item.get(field) for field in ("id", "question", "choices", "answer")}
-            for item in benchmark["items"]
+            {field: item.get(field) for field in ("id", "question", "choices", "answer")} for item in benchmark["items"]
         ],
         "planted.jsonl": [
             {"item_id": leak["item"], "doc_id": corpus[f"leak.{leak['item']}"]["id"], "kind": leak["kind"]}
             for leak in benchmark["leaks"]
         ],
     }
-    return {
-        name: "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
-        for name, rows in tables.items()
-    }
+    return {name: "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows) for name, rows in tables.items()}
 
 
 if __name__ == "__main__":

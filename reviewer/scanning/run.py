@@ -14,6 +14,7 @@ import pyarrow as pa
 from reviewer.arrays import strings
 from reviewer.engines import EngineName, open_engine
 from reviewer.progress import Progress, silent
+from reviewer.reading.files import typed_path
 from reviewer.reading.frames import table_of_frame
 from reviewer.reading.options import ReadOptions
 from reviewer.scanning.given_pairs import score_pairs
@@ -119,7 +120,7 @@ def _load_kernels() -> None:
 
 
 def _absolute(path: str | Path) -> str:
-    return str(Path(path).expanduser().absolute())
+    return str(typed_path(path).absolute())
 
 
 def _serve_request(folder: str, request: str) -> None:

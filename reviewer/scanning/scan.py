@@ -11,6 +11,7 @@ import xxhash
 
 from reviewer.arrays import positions, to_numpy, whole
 from reviewer.errors import ReviewerError
+from reviewer.reading.files import typed_path
 from reviewer.reading.options import ReadOptions, Source
 from reviewer.scanning.pairs import Channel, Pairs, measure, pair_ends, pair_keys
 from reviewer.settings import ScanSettings
@@ -42,7 +43,7 @@ class EngineFile(NamedTuple):
         if pairs and clusters:
             raise ReviewerError("Give the other engine's pairs or its clusters, not both.")
         path = pairs or clusters
-        return cls("pairs" if pairs else "clusters", str(Path(path).expanduser().absolute())) if path else None
+        return cls("pairs" if pairs else "clusters", str(typed_path(path).absolute())) if path else None
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from importlib.resources import files
 from itertools import pairwise
 
 import pytest
+
 from reviewer.data import build
 
 DATA = files("reviewer.data")
@@ -22,9 +23,7 @@ def jaccard(a, b):
 
 
 def test_the_committed_files_are_what_the_seeds_build():
-    committed = {
-        file.name: file.read_text("utf-8") for file in DATA.iterdir() if file.name.endswith(".jsonl")
-    }
+    committed = {file.name: file.read_text("utf-8") for file in DATA.iterdir() if file.name.endswith(".jsonl")}
     assert committed == build.build()
 
 
