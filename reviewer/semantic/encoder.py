@@ -60,7 +60,7 @@ class Encoder:
 
     def encode(self, texts: Sequence[str]) -> np.ndarray:
         """float32[texts, dimensions], of unit length: the mean of each text's chunks."""
-        owners, chunks, sizes = map(list, zip(*self._chunks(texts), strict=True))
+        owners, chunks, sizes = map(list, zip(*self.chunks(texts), strict=True))
         vectors = None
         for batch in _batches(np.array(sizes), _BATCH_PIECES.get(self._model.device.type, 2048)):
             part = self._model.encode(
@@ -85,7 +85,7 @@ class Encoder:
         excerpts = [self._excerpt(text) for text in texts]
         return [each.ids for each in self._splitter.encode_batch_fast(excerpts, add_special_tokens=False)]
 
-    def _chunks(self, texts: Sequence[str]) -> Iterator[tuple[int, str, int]]:
+    def chunks(self, texts: Sequence[str]) -> Iterator[tuple[int, str, int]]:
         """Each chunk, between the number of its text and its length in word pieces."""
         excerpts = [self._excerpt(text) for text in texts]
         for owner, encoded in enumerate(self._splitter.encode_batch(excerpts, add_special_tokens=False)):

@@ -4,6 +4,7 @@ import pytest
 from reviewer.semantic import neighbours as searching
 from reviewer.semantic.encoder import unit_length
 from reviewer.semantic.neighbours import neighbours
+from reviewer.semantic.vectors import cosines
 
 
 def clustered(clusters, size, noise):
@@ -41,3 +42,19 @@ def test_an_inverted_file_finds_nearly_all_of_them(monkeypatch):
 def test_close_crowds_get_more_neighbours_and_the_rest_is_counted():
     assert found(neighbours(clustered(2, 40, 0.1), 10, 0.7)) == exact(clustered(2, 40, 0.1), 0.7)
     assert len(neighbours(clustered(1, 150, 0.1), 10, 0.7).crowded) == 150
+
+
+def test_an_inverted_file_gives_the_same_pairs_on_any_number_of_threads(monkeypatch):
+    monkeypatch.setattr(searching, "FLAT_LIMIT", 1000)
+    vectors, answers = clustered(100, 83, 0.7), []
+    for threads in "137":
+        monkeypatch.setenv("REVIEWER_THREADS", threads)
+        answers.append(found(neighbours(vectors, 10, 0.4)))
+    assert answers[0] == answers[1] == answers[2] != set()
+
+
+@pytest.mark.parametrize("width", [1, 31, 32, 100, 384])
+def test_cosines_are_dot_products_at_any_width(width):
+    chance = np.random.default_rng(0)
+    vectors, (a, b) = unit_length(chance.normal(size=(50, width)).astype(np.float32)), chance.integers(50, size=(2, 99))
+    assert cosines(vectors, a, b) == pytest.approx((vectors[a] * vectors[b]).sum(axis=1), abs=2e-6)

@@ -1,6 +1,7 @@
 """These load the real default model."""
 
 import random
+import re
 import subprocess
 import sys
 
@@ -10,6 +11,7 @@ from support.corpora import found_pairs, scan, words, write_corpus
 
 import reviewer
 from reviewer.arrays import strings
+from reviewer.semantic import pace
 from reviewer.semantic.encoder import Encoder, load_encoder
 from reviewer.semantic.vectors import embed
 from reviewer.settings import DEFAULT_MODEL
@@ -50,6 +52,24 @@ def test_unrelated_words_and_empty_rows_do_not_pair(mode, texts):
 
 def test_full_sees_translations():
     assert found_pairs(scan(PARAPHRASES, semantic="full"))[4, 5].cosine > 0.85
+
+
+def test_fast_also_pairs_the_texts_that_it_embedded_for_other_reasons():
+    texts = [*PARAPHRASES[4:], "The train to the airport goes every ten minutes.", "去机场的火车每十分钟一班。"]
+    assert found_pairs(scan(texts, semantic="fast"))[0, 1].cosine > 0.85
+
+
+def test_the_estimate_leaves_out_cached_texts(tmp_path, monkeypatch):
+    monkeypatch.setattr(pace, "_WORTH_TELLING", 1)
+    monkeypatch.setattr(pace, "_TRIAL_TOKENS", 10)
+    monkeypatch.setattr(pace, "_seconds", lambda work: 600)
+    corpus, stages, told = write_corpus(tmp_path / "c.jsonl", PARAPHRASES), [], []
+    for _ in range(2):
+        stages.clear()
+        reviewer.scan(corpus, semantic="full", workspace=tmp_path / "w", progress=lambda *step: stages.append(step[0]))
+        told.append(int(re.search(r"full, about (\d+) min", " ".join(stages))[1]))
+    assert told[0] > 10
+    assert told[1] == 1
 
 
 def test_auto_is_full_within_the_budget_and_fast_above_it():
