@@ -35,9 +35,9 @@ _item_columns = options.together(
     click.option(
         "--choices", multiple=True, metavar="COL", help="A column of choices, or repeat it.  [default: guessed]"
     ),
-    click.option("--answer", metavar="COL", help="[default: guessed]"),
-    click.option("--explanation", metavar="COL", help="[default: guessed]"),
-    click.option("--item-id", metavar="COL", help="[default: guessed]"),
+    click.option("--answer", metavar="COL", help="The answer column.  [default: guessed]"),
+    click.option("--explanation", metavar="COL", help="The column of worked solutions.  [default: guessed]"),
+    click.option("--item-id", metavar="COL", help="The column of item ids.  [default: guessed]"),
 )
 _deciding = options.together(
     click.option("--verdicts", type=options.PATH, help="Store verdicts from columns item_id, doc_id and verdict."),

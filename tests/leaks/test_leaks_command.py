@@ -93,9 +93,12 @@ def test_an_export_refuses_a_corpus_that_changed_since_the_search(run, tmp_path)
     assert "has changed" in run("leaks", "-o", "out", exit_code=2).stderr
 
 
-def test_damaged_tables_are_refused_and_a_new_search_mends_them(run, tmp_path):
+def test_damaged_tables_are_rebuilt_unless_the_corpus_has_changed(run, tmp_path):
     run(*SEARCH)
     next((tmp_path / "review/leaks").glob("*-matches.arrow")).write_bytes(b"broken")
+    assert run("leaks", "--json")["hits"] == 2
+    next((tmp_path / "review/leaks").glob("*-matches.arrow")).write_bytes(b"broken")
+    write_inputs(tmp_path, TEXTS[::-1])
     assert "Search again" in run("leaks", exit_code=2).stderr
     assert run(*SEARCH, "--json")["hits"] == 2
 
