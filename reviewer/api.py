@@ -105,6 +105,7 @@ def find_leaks(
     columns: ItemColumns | None = None,
     options: ReadOptions | None = None,
     settings: LeakSettings | None = None,
+    engine: EngineName = "threads",
     progress: Progress = silent,
 ) -> "LeakResult":
     """Search files, folders or globs for benchmark items. `columns` are the benchmarks', and `options` the corpus's.
@@ -121,7 +122,7 @@ def find_leaks(
     )
     request = Request(items, documents, columns or ItemColumns(), options or ReadOptions(), settings)
     place = Workspace(workspace) if workspace is not None else _temporary_workspace()
-    return LeakResult.of(place, search_files(place, request, progress))
+    return LeakResult.of(place, search_files(place, request, progress, engine))
 
 
 def load_leaks(workspace: str | Path = "review") -> "LeakResult":

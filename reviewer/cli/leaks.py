@@ -75,6 +75,7 @@ _writing = options.together(
     f"  [default: {LeakSettings.token_budget}]",
 )
 @_deciding
+@options.engine
 @options.who
 @options.common
 def leaks(
@@ -105,7 +106,8 @@ def leaks(
     folder = atomic_folder(output, overwrite=overwrite, inputs=inputs) if output else nullcontext()
     with folder as draft, progress_bars() as progress:
         _set_thresholds(place.log, changes, given["who"])
-        result = _decided(LeakResult.of(place, search_files(place, request, progress) if request else earlier), given)
+        searched = search_files(place, request, progress, given["engine"]) if request else earlier
+        result = _decided(LeakResult.of(place, searched), given)
         if given["testing"]:
             self_test(result, progress)
         summary = (

@@ -10,6 +10,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from reviewer.engines import EngineName, open_engine
 from reviewer.leaks import thresholds
 from reviewer.leaks.benchmark import read_benchmarks
 from reviewer.leaks.search import Search
@@ -35,9 +36,11 @@ def leak_job(workspace: Workspace) -> Job:
     return Job(workspace.path, "leak search")
 
 
-def search_files(workspace: Workspace, request: Request, progress: Progress = silent) -> Searched:
+def search_files(
+    workspace: Workspace, request: Request, progress: Progress = silent, engine: EngineName = "threads"
+) -> Searched:
     request = replace(request, benchmarks=_absolute(request.benchmarks), corpus=_absolute(request.corpus))
-    with leak_job(workspace).run(progress) as report:
+    with leak_job(workspace).run(progress) as report, open_engine(engine) as spread:
         report("Reading the benchmark", 0, 0)
         items, columns = read_benchmarks(request.benchmarks, request.columns)
         size, started, settings = (
@@ -52,7 +55,14 @@ def search_files(workspace: Workspace, request: Request, progress: Progress = si
         try:
             with writing(spool):
                 search = Search(
-                    items, settings, thresholds.current(workspace.log), spool, workspace.vectors, confirmed, report
+                    items,
+                    settings,
+                    thresholds.current(workspace.log),
+                    spool,
+                    workspace.vectors,
+                    confirmed,
+                    report,
+                    spread,
                 )
                 found = search.run(corpus, size)
         except BaseException:

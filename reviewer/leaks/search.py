@@ -23,7 +23,7 @@ from reviewer.leaks.verdicts import Shown
 from reviewer.progress import Progress, silent
 from reviewer.store.log import text_key
 from reviewer.text.digests import digests
-from reviewer.threads import in_threads, text_shards
+from reviewer.threads import Engine, in_threads, text_shards
 
 if TYPE_CHECKING:
     from reviewer.leaks.semantic import Model
@@ -55,6 +55,7 @@ class Search:
         cache: Path | None = None,
         confirmed: Iterable[Shown] = (),
         progress: Progress = silent,
+        engine: Engine = in_threads,
     ) -> None:
         progress("Indexing the benchmark", 0, 0)
         self._items, self._budget, self._progress = items, settings.token_budget, progress
@@ -63,7 +64,7 @@ class Search:
         self._languages = languages_of(item_texts(items))
         self._keep_from = np.minimum(thresholds.table(), Thresholds().table())[self._languages, 0]
         self._confirmed = _by_document(confirmed, items)
-        self._spool_path = spool
+        self._spool_path, self._engine = spool, engine
         self._hits: list[Matches] = []
         self._near, self._windows = NO_MATCHES, NO_MATCHES
         self._rows = self._bytes = 0
@@ -93,8 +94,13 @@ class Search:
             self._progress("Searching the corpus", min(done, total_bytes), total_bytes)
 
         lexical, windows = [], self._windows
-        spread = map if self._model and self._model.full else in_threads  # The transformer has its own threads.
-        found = spread(lambda step: search_shard(self._index, self._model, texts[step], report), steps)
+        work, parts = partial(search_shard, self._index, self._model), (texts[step] for step in steps)
+        if self._engine is not in_threads:  # A slice would be sent with the whole batch's buffer.
+            found = self._engine(work, (pa.concat_arrays([part]) for part in parts))
+        elif self._model and self._model.full:  # The transformer has its own threads.
+            found = map(partial(work, progress=report), parts)
+        else:
+            found = in_threads(work, parts)
         for step, (in_words, in_meaning) in zip(steps, found, strict=True):
             lexical.append(in_words._replace(row=in_words.row + self._rows + step.start))
             windows = self._best_windows(windows, in_meaning._replace(row=in_meaning.row + self._rows + step.start))

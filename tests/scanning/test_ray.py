@@ -8,7 +8,7 @@ import time
 from contextlib import suppress
 
 import psutil
-from support.corpora import planted, words, write_corpus
+from support.corpora import planted, words, write_corpus, write_jsonl
 
 import reviewer
 
@@ -58,3 +58,14 @@ def test_ray_gives_the_default_engines_scan_even_when_a_worker_is_killed(tmp_pat
     assert found.scan.record.counts == expected.scan.record.counts
     assert "--node_ip_address=127.0.0.1" in next(line for line in started if "raylet/raylet" in line)
     assert not any("dashboard/dashboard.py" in line for line in started)
+
+
+def test_ray_gives_the_default_engines_leak_search(tmp_path):
+    texts = planted(3000, length=150)
+    corpus = write_corpus(tmp_path / "corpus.jsonl", texts)
+    items = write_jsonl(tmp_path / "items.jsonl", [{"question": text[40:140]} for text in texts[::101]])
+    expected = reviewer.find_leaks(items, corpus, semantic="off").hits()
+    process = start_isolated("leaks", items, "--corpus", corpus, "--semantic", "off", "-w", tmp_path / "review")
+    assert process.wait(240) == 0
+    assert len(expected) >= 60
+    assert reviewer.load_leaks(tmp_path / "review").hits().equals(expected)
