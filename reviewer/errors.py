@@ -2,9 +2,15 @@
 
 import os
 
+from reviewer.language import later
+
 
 class ReviewerError(Exception):
     """A cause that the user can act on, in one line. The command exits 2 with it and the app shows it."""
+
+    def __str__(self) -> str:
+        """The very text that was given, so that a `Message` can still be translated."""
+        return self.args[0] if len(self.args) == 1 and isinstance(self.args[0], str) else super().__str__()
 
 
 def cause_of(error: BaseException) -> str | None:
@@ -12,7 +18,7 @@ def cause_of(error: BaseException) -> str | None:
     if isinstance(error, ReviewerError):
         return printable(str(error))
     if isinstance(error, MemoryError):
-        return "There is not enough memory for this. Free some, or take fewer files at a time."
+        return later("There is not enough memory for this. Free some, or take fewer files at a time.")
     if isinstance(error, OSError) and error.errno:
         place = f"Can't use {error.filename}: " if error.filename else ""
         return printable(f"{place}{os.strerror(error.errno)}. Fix that, and try again.")
@@ -21,4 +27,5 @@ def cause_of(error: BaseException) -> str | None:
 
 def printable(text: str) -> str:
     """A file name or an argument that is not UTF-8 reaches Python with surrogates, which nothing can encode."""
-    return text.encode(errors="backslashreplace").decode()
+    escaped = text.encode(errors="backslashreplace").decode()
+    return text if escaped == text else escaped

@@ -12,19 +12,20 @@ import numpy as np
 from reviewer.deciding.removal import KEPT, Receipts, remove
 from reviewer.errors import ReviewerError
 from reviewer.exporting.shares import row_tokens
+from reviewer.language import later
 from reviewer.results.result import Result
 from reviewer.splitting.drawing import fill, row_keys, shuffled
 
-ARMS = {"none": "No deduplication", "exact": "Exact only", "near": "Exact plus near"}
+ARMS = {"none": later("No deduplication"), "exact": later("Exact only"), "near": later("Exact plus near")}
 ROLES = ("outside", "stayed", "kept", "stand-in", "refill", "went", "displaced")
 OUTSIDE, STAYED, KEPT_COPY, STAND_IN, REFILL, WENT, DISPLACED = range(len(ROLES))
 MEANINGS = {
-    "stayed": "In the first arm too, and stands for none of its rows",
-    "kept": "In the first arm too, and stands for copies that went",
-    "stand-in": "Not in the first arm, but the kept copy of a row that went",
-    "refill": "New rows that fill the freed budget",
-    "went": "Rows of the first arm that were removed as copies",
-    "displaced": "Rows of the first arm that no longer fit, though they are no copies",
+    "stayed": later("In the first arm too, and stands for none of its rows"),
+    "kept": later("In the first arm too, and stands for copies that went"),
+    "stand-in": later("Not in the first arm, but the kept copy of a row that went"),
+    "refill": later("New rows that fill the freed budget"),
+    "went": later("Rows of the first arm that were removed as copies"),
+    "displaced": later("Rows of the first arm that no longer fit, though they are no copies"),
 }
 
 
@@ -60,8 +61,12 @@ def build_arms(result: Result, budget: int | None, seed: int) -> tuple[dict[str,
 def _checked(budget: int | None, most: int) -> int:
     if budget is not None and (not isinstance(budget, int | np.integer) or not 0 < budget <= most):
         raise ReviewerError(
-            f"The budget must be from 1 to {most:,} tokens, not {budget!r}: that is all that the deduplicated pool "
-            "holds, and no row is repeated to fill an arm. Lower it, or scan a larger pool."
+            later(
+                "The budget must be from 1 to {most:,} tokens, not {budget!r}: that is all that the deduplicated "
+                "pool holds, and no row is repeated to fill an arm. Lower it, or scan a larger pool.",
+                most=most,
+                budget=budget,
+            )
         )
     return most if budget is None else int(budget)
 

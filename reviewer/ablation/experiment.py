@@ -12,7 +12,8 @@ from reviewer.arrays import table_of, to_arrow
 from reviewer.exporting.manifest import manifest, write_manifest
 from reviewer.exporting.pages import render
 from reviewer.exporting.report import sample_diffs, sample_rows
-from reviewer.exporting.shares import group_sizes, nearly_gone, row_tokens, shares, source_column
+from reviewer.exporting.shares import group_sizes, nearly_gone, row_tokens, share_name, shares, source_column
+from reviewer.language import joined, later, nlater
 from reviewer.results.result import Result
 from reviewer.results.tables import named
 from reviewer.writing.atomic import atomic_folder
@@ -92,35 +93,66 @@ class Experiment:
         """Where to look, in order, with what this experiment shows there."""
         roles, budget = near["roles"], max(self.budget, 1)
         kept, refill = roles["kept"]["rows"] + roles["stand-in"]["rows"], roles["refill"]
-        displaced = roles["displaced"]["rows"]
+        displaced, went, share = roles["displaced"]["rows"], roles["went"]["rows"], refill["tokens"] / budget
         shifts = [
-            (each["near"]["share"] - each["none"]["share"], f"{kind} {each['value'][:60]}")
+            (each["near"]["share"] - each["none"]["share"], share_name(kind, each["value"]))
             for kind, values in mix.items()
             for each in values
         ]
         shift, where = min(shifts, default=(0.0, ""))
         fell = (
-            f"The {where} falls most, by {-100 * shift:.2g} points of token share." if shift < 0 else "No share falls."
+            later("The {where} falls most, by {value:.2g} points of token share.", where=where, value=-100 * shift)
+            if shift < 0
+            else later("No share falls.")
         )
         steps = {
-            "Representatives": f"In the strongest arm {kept:,} rows stand for {roles['went']['rows']:,} that went. "
-            f"Check that they are the better copies. The rule is: {self.result.policy.keep.describe()}",
-            "Coverage": f"{fell}{f' {displaced:,} rows no longer fit.' * bool(displaced)} Read what that arm alone "
-            "removes: if the differences matter to your task, the policy is too loose.",
-            "Refill": f"{refill['rows']:,} new rows are {refill['tokens'] / budget:.1%} of its budget. If they are "
-            "worse than the copies that they replace, the loss comes from them and not from deduplication.",
+            later("Representatives"): nlater(
+                "In the strongest arm {n:,} row stands for {went:,} that went. Check that they are the better "
+                "copies. The rule is: {keep}",
+                "In the strongest arm {n:,} rows stand for {went:,} that went. Check that they are the better "
+                "copies. The rule is: {keep}",
+                kept,
+                went=went,
+                keep=self.result.policy.keep.describe(),
+            ),
+            later("Coverage"): joined(
+                [
+                    fell,
+                    nlater("{n:,} row no longer fits.", "{n:,} rows no longer fit.", displaced) if displaced else "",
+                    later(
+                        "Read what that arm alone removes: if the differences matter to your task, the policy is too "
+                        "loose."
+                    ),
+                ]
+            ),
+            later("Refill"): nlater(
+                "{n:,} new row is {share:.1%} of its budget. If they are worse than the copies that they "
+                "replace, the loss comes from them and not from deduplication.",
+                "{n:,} new rows are {share:.1%} of its budget. If they are worse than the copies that they "
+                "replace, the loss comes from them and not from deduplication.",
+                refill["rows"],
+                share=share,
+            ),
         }
         return [{"step": step, "finding": finding} for step, finding in steps.items()]
 
     def _warnings(self, arms: dict[str, dict[str, Any]]) -> list[str]:
         warnings = nearly_gone(self.result.scan, self.result.keep, self.source)
         warnings += [
-            f"The arm {name} is {self.budget - arm['tokens']:,} tokens short: no row that is left would fit uncut."
+            later(
+                "The arm {name} is {budget:,} tokens short: no row that is left would fit uncut.",
+                name=name,
+                budget=self.budget - arm["tokens"],
+            )
             for name, arm in arms.items()
             if arm["tokens"] < 0.99 * self.budget
         ]
         return warnings + [
-            f"The arms {weaker} and {stronger} hold the same rows, so there is nothing to compare between them."
+            later(
+                "The arms {weaker} and {stronger} hold the same rows, so there is nothing to compare between them.",
+                weaker=weaker,
+                stronger=stronger,
+            )
             for weaker, stronger in (("none", "exact"), ("exact", "near"))
             if np.array_equal(self.mask(weaker), self.mask(stronger))
         ]

@@ -10,6 +10,7 @@ from reviewer.calibration.removals import NEAR, margins, removals, undecided
 from reviewer.calibration.samples import KIND, candidates_of, seed_of, store_sample, stored_sample
 from reviewer.calibration.standing import standing
 from reviewer.deciding.verdicts import DUPLICATE, NONE, passes_guard
+from reviewer.language import joined, later
 from reviewer.results.result import Result
 from reviewer.statistics.estimates import Interval, audit_interval
 
@@ -45,13 +46,30 @@ class Audit:
 
     @property
     def findings(self) -> list[str]:
-        sides = {"removals are not duplicates": self.removed, "kept candidates are duplicates": self.kept}
-        return [
-            f"{side.errors} of {side.labelled} {error}: {rate.value:.0%} of all {side.population:,} "
-            f"(95% interval {rate.low:.0%} to {rate.high:.0%})."
-            for error, side in sides.items()
-            if (rate := side.rate)
-        ]
+        def finding(side: Side, rate: Interval) -> str:
+            errors, labelled = side.errors, side.labelled
+            share = later(
+                "{rate:.0%} of all {population:,} (95% interval {low:.0%} to {high:.0%})",
+                rate=rate.value,
+                population=side.population,
+                low=rate.low,
+                high=rate.high,
+            )
+            if side is self.removed:
+                return later(
+                    "{errors} of {labelled} removals are not duplicates: {share}.",
+                    errors=errors,
+                    labelled=labelled,
+                    share=share,
+                )
+            return later(
+                "{errors} of {labelled} kept candidates are duplicates: {share}.",
+                errors=errors,
+                labelled=labelled,
+                share=share,
+            )
+
+        return [finding(side, rate) for side in (self.removed, self.kept) if (rate := side.rate)]
 
 
 def draw(result: Result, purpose: str, who: str = "") -> Audit:
@@ -100,17 +118,24 @@ def audit(result: Result, purpose: str) -> Audit | None:
 def _diagnosis(result: Result, removed: Side, kept: Side) -> str:
     allowed, found = 1 - stored_target(result.workspace.log), []
     if removed.rate and removed.rate.value > allowed + 1e-9:
-        sure = "Too loose" if removed.rate.low > allowed else "Possibly too loose"
+        sure = later("Too loose") if removed.rate.low > allowed else later("Possibly too loose")
         found.append(
-            f"{sure}: more than {allowed:.0%} of the audited removals are not duplicates. Raise the thresholds."
+            later(
+                "{sure}: more than {allowed:.0%} of the audited removals are not duplicates. Raise the thresholds.",
+                sure=sure,
+                allowed=allowed,
+            )
         )
     if kept.rate and kept.rate.value > _MISSED:
         found.append(
-            f"Missing rewrites: {kept.rate.value:.0%} of the audited kept candidates are duplicates. "
-            "Certify a looser policy; a cosine threshold is what reaches paraphrases."
+            later(
+                "Missing rewrites: {rate:.0%} of the audited kept candidates are duplicates. Certify a looser "
+                "policy; a cosine threshold is what reaches paraphrases.",
+                rate=kept.rate.value,
+            )
         )
-    return (
-        " ".join(found) or "No sign that the policy is too loose, or that it misses many rewrites among the candidates."
+    return joined(found) or later(
+        "No sign that the policy is too loose, or that it misses many rewrites among the candidates."
     )
 
 
@@ -118,12 +143,20 @@ def _drift(result: Result, removed: Side, kept: Side) -> str:
     from scipy.stats import fisher_exact
 
     if not removed.labelled:
-        return "No removal lies near the thresholds, so there is nothing to compare."
+        return later("No removal lies near the thresholds, so there is nothing to compare.")
     hits = removed.labelled - removed.errors
-    now = f"{hits} of {removed.labelled} removals near the thresholds are duplicates"
+    now = later(
+        "{hits} of {labelled} removals near the thresholds are duplicates", hits=hits, labelled=removed.labelled
+    )
     then = (standing(result).certificate or {}).get("near_threshold") or {"labelled": 0, "duplicates": 0}
-    against = f", against {then['duplicates']} of {then['labelled']} when it was certified" * bool(then["labelled"])
+    if then["labelled"]:
+        now = later(
+            "{now}, against {duplicates} of {labelled} when it was certified",
+            now=now,
+            duplicates=then["duplicates"],
+            labelled=then["labelled"],
+        )
     table = [[hits, removed.errors], [then["duplicates"], then["labelled"] - then["duplicates"]]]
     if fisher_exact(table, alternative="less").pvalue < 0.05 or 2 * hits < removed.labelled:
-        return f"Drift: only {now}{against}. Certify again on this batch."
-    return f"No sign of drift: {now}{against}. That is not a certificate for this batch."
+        return later("Drift: only {now}. Certify again on this batch.", now=now)
+    return later("No sign of drift: {now}. That is not a certificate for this batch.", now=now)

@@ -14,6 +14,7 @@ from reviewer.calibration.samples import pilot, seed_of
 from reviewer.deciding.policy import Policy
 from reviewer.deciding.verdicts import DUPLICATE, NAMES, NONE, passes_guard
 from reviewer.errors import ReviewerError
+from reviewer.language import joined, later, nlater
 from reviewer.results.decisions import Decisions
 from reviewer.results.result import Result
 from reviewer.scanning.scan import Scan
@@ -55,17 +56,20 @@ class Certification:
         if self.policy:
             return claim(self.target, self.removals)
         if self.state == "no threshold reaches this target":
-            return f"No threshold reaches {self.target:.0%} on these labels."
+            return later("No threshold reaches {target:.0%} on these labels.", target=self.target)
         return (
-            "There is nothing to certify."
+            later("There is nothing to certify.")
             if self.state == "no candidates"
-            else "Too few labels to certify anything yet."
+            else later("Too few labels to certify anything yet.")
         )
 
 
 def claim(target: float, count: int) -> str:
-    return (
-        f"At least {target * 100:g}% of these {count:,} removals are true duplicates, at {CONFIDENCE:.0%} confidence."
+    return later(
+        "At least {target:g}% of these {count:,} removals are true duplicates, at {confidence:.0%} confidence.",
+        target=target * 100,
+        count=count,
+        confidence=CONFIDENCE,
     )
 
 
@@ -84,14 +88,20 @@ def certify(result: Result, target: float | None = None, queue_size: int = 60) -
     target = target or stored_target(result.workspace.log)
     drawn = pilot(result)
     if not drawn.size:
-        advice = "The scan found no candidates besides exact copies. Lower the floor, or turn the semantic stage on."
+        advice = later(
+            "The scan found no candidates besides exact copies. Lower the floor, or turn the semantic stage on."
+        )
         return Certification(target, "no candidates", advice, np.empty(0, np.int64))
     ladder, running = _stored_ladder(result, target), (status := result.workspace.scanning.status()) and status.active
     if not ladder and (drawn.missing or running):
         advice = (
-            f"Label {drawn.missing} more of the {drawn.size} pairs of the pilot, a random sample. The test follows it."
+            later(
+                "Label {missing} more of the {drawn} pairs of the pilot, a random sample. The test follows it.",
+                missing=drawn.missing,
+                drawn=drawn.size,
+            )
             if drawn.missing
-            else "The pilot is complete. The test starts when the scan has finished."
+            else later("The pilot is complete. The test starts when the scan has finished.")
         )
         waiting = drawn.drawn[result.labels[drawn.drawn] == NONE][:queue_size]
         return Certification(
@@ -103,7 +113,7 @@ def certify(result: Result, target: float | None = None, queue_size: int = 60) -
 def apply_certificate(result: Result, certification: Certification, who: str = "") -> Result:
     """Make the certified thresholds the policy, with the certificate on record."""
     if certification.policy is None:
-        raise ReviewerError(f"{certification.headline} {certification.advice}")
+        raise ReviewerError(joined([certification.headline, certification.advice]))
     certified = result.with_policy(certification.policy)
     certificate = {
         "claim": certification.headline,
@@ -162,13 +172,25 @@ def _freeze(result: Result, target: float) -> Event:
 def _climb(result: Result, ladder: Event, queue_size: int) -> Certification:
     bare, target = _bare(result, ladder.payload["short_guard"]), ladder.payload["for"]["target"]
     progress = _test(bare, json.dumps(ladder.payload)).progress(bare.labels_from(result.decisions), queue_size)
-    more = f"About {max(progress.labels_needed, 1)} more labels could certify {progress.removals_gained:,}"
+    labels, gained = max(progress.labels_needed, 1), progress.removals_gained
     advice = {
-        Status.TOO_FEW_LABELS: f"{more} removals.",
-        Status.TESTING: f"{more} more. You may stop at any time.",
-        Status.FINISHED: "More labels can't certify more at this target.",
-        Status.UNREACHABLE: "Keep the cautious policy, or compare other shingles and models on these labels. A lower "
-        "target can be tried, and its certificate will say that it was not the first.",
+        Status.TOO_FEW_LABELS: nlater(
+            "About {n} more label could certify {gained:,} removals.",
+            "About {n} more labels could certify {gained:,} removals.",
+            labels,
+            gained=gained,
+        ),
+        Status.TESTING: nlater(
+            "About {n} more label could certify {gained:,} more. You may stop at any time.",
+            "About {n} more labels could certify {gained:,} more. You may stop at any time.",
+            labels,
+            gained=gained,
+        ),
+        Status.FINISHED: later("More labels can't certify more at this target."),
+        Status.UNREACHABLE: later(
+            "Keep the cautious policy, or compare other shingles and models on these labels. A lower target can "
+            "be tried, and its certificate will say that it was not the first."
+        ),
     }[progress.status]
     rung, base = progress.certified, replace(result.policy, short_guard=bare.policy.short_guard)
     return Certification(

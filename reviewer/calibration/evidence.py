@@ -9,6 +9,7 @@ from reviewer.calibration.removals import rule_of, thresholds, with_rule
 from reviewer.calibration.samples import random_sample
 from reviewer.deciding.policy import Policy
 from reviewer.deciding.verdicts import DUPLICATE, NONE, SKIPPED, passes_guard, reaches_duplicate, verdicts
+from reviewer.language import later, nlater
 from reviewer.results.result import Result
 from reviewer.statistics.estimates import Estimate, curve, estimate
 from reviewer.text.tokens import LANGUAGES
@@ -16,10 +17,10 @@ from reviewer.text.tokens import LANGUAGES
 Preset = Literal["removal", "screening"]
 
 LENGTH_BANDS = {
-    "under 20 tokens": 20,
-    "20 to 99 tokens": 100,
-    "100 to 999 tokens": 1000,
-    "1,000 tokens or more": np.inf,
+    later("under 20 tokens"): 20,
+    later("20 to 99 tokens"): 100,
+    later("100 to 999 tokens"): 1000,
+    later("1,000 tokens or more"): np.inf,
 }
 
 _SAMPLE_TO_SUGGEST = 50
@@ -85,7 +86,8 @@ def breakdown(result: Result) -> dict[str, tuple[int, Estimate]]:
     first, second = texts.language[pairs.a], texts.language[pairs.b]
     band = np.digitize(np.minimum(texts.tokens[pairs.a], texts.tokens[pairs.b]), list(LENGTH_BANDS.values()))
     subsets = {name: (first == code) & (second == code) for code, name in enumerate(LANGUAGES)}
-    subsets |= {"two languages": first != second} | {name: band == code for code, name in enumerate(LENGTH_BANDS)}
+    subsets[later("two languages")] = first != second
+    subsets |= {name: band == code for code, name in enumerate(LENGTH_BANDS)}
     accepted = _accepted(result)
     return {name: (int(rows.sum()), estimate(accepted, sample, rows)) for name, rows in subsets.items() if rows.any()}
 
@@ -97,10 +99,18 @@ def suggest(result: Result, preset: Preset, target: float) -> Suggestion:
     settings, pairs, sample = result.scan.record.settings, result.scan.pairs, random_sample(result)
     sampled = int(np.count_nonzero(sample.labels != NONE))
     if sampled >= min(_SAMPLE_TO_SUGGEST, pairs.size):
-        labels, weights, basis = sample.labels, sample.weights(), f"{sampled} labels drawn at random"
+        labels, weights, basis = (
+            sample.labels,
+            sample.weights(),
+            nlater("{n} label drawn at random", "{n} labels drawn at random", sampled),
+        )
     else:
         labels, weights = result.labels[: pairs.size], None
-        basis = f"{np.count_nonzero(labels != NONE)} labels that are not a random sample"
+        basis = nlater(
+            "{n} label that is not a random sample",
+            "{n} labels that are not a random sample",
+            int(np.count_nonzero(labels != NONE)),
+        )
     if preset == "screening":
         choose, bases = recall_first, [replace(result.policy, guard=False, short_guard=False)]
     else:  # The guard on short texts stays only where the target can be met for more pairs with it.

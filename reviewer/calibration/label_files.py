@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from reviewer.arrays import strings, table_of, to_arrow
 from reviewer.errors import ReviewerError
+from reviewer.language import later
 from reviewer.reading.corpus import read_table
 from reviewer.reading.names import find
 from reviewer.reading.options import ReadOptions
@@ -45,8 +46,13 @@ def import_labels(
         label, labeller = written.strip().lower(), labeller.strip() or who or local_user()
         if label and label not in (*LABELS, SKIP):
             raise ReviewerError(
-                f"{path.name}, row {row}: the label is {written[:40]!r}, not duplicate, similar or distinct. "
-                "Nothing was imported."
+                later(
+                    "{name}, row {row}: the label is {written!r}, not duplicate, similar or distinct. Nothing "
+                    "was imported.",
+                    name=path.name,
+                    row=row,
+                    written=written[:40],
+                )
             )
         blank += not label
         if label:

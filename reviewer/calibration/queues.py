@@ -9,18 +9,19 @@ from reviewer.calibration.certification import certify
 from reviewer.calibration.removals import margins
 from reviewer.calibration.samples import pilot
 from reviewer.deciding.verdicts import DUPLICATE, NONE, SIMILAR, passes_guard
+from reviewer.language import later
 from reviewer.results.result import Result
 from reviewer.statistics.pilot import smallest
 
 QUEUES = {
-    "certify": "A random pilot, then the pairs that the certificate's test needs next.",
-    "sample": "More of the random sample, to narrow the intervals on precision and recall.",
-    "uncertain": "The pairs that the labels so far say least about.",
-    "near": "The pairs closest to a duplicate threshold, on either side.",
-    "impact": "Pairs with the verdict similar, those that touch the most rows and other pairs first.",
-    "region": "The pairs in the region selected on the scatter.",
-    "audit": "Removed and kept pairs, drawn at random and shuffled together.",
-    "drift": "Pairs near the thresholds, drawn at random from this batch.",
+    "certify": later("A random pilot, then the pairs that the certificate's test needs next."),
+    "sample": later("More of the random sample, to narrow the intervals on precision and recall."),
+    "uncertain": later("The pairs that the labels so far say least about."),
+    "near": later("The pairs closest to a duplicate threshold, on either side."),
+    "impact": later("Pairs with the verdict similar, those that touch the most rows and other pairs first."),
+    "region": later("The pairs in the region selected on the scatter."),
+    "audit": later("Removed and kept pairs, drawn at random and shuffled together."),
+    "drift": later("Pairs near the thresholds, drawn at random from this batch."),
 }
 """Labels from the queues that are not drawn at random override verdicts, and bias no estimate."""
 

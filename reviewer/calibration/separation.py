@@ -11,6 +11,7 @@ from reviewer.calibration.removals import NEAR
 from reviewer.calibration.stored_pairs import stored_pairs
 from reviewer.deciding.verdicts import DUPLICATE, passes_guard
 from reviewer.errors import ReviewerError
+from reviewer.language import later
 from reviewer.progress import Progress, silent
 from reviewer.results.result import Result
 from reviewer.scanning.given_pairs import score_pairs
@@ -40,15 +41,18 @@ def separation(result: Result) -> list[Separation]:
     rows = judged(result)
     rows = rows[passes_guard(result.candidates.take(rows), replace(result.policy, short_guard=False))]
     pairs, duplicate = result.candidates.take(rows), result.labels[rows] == DUPLICATE
-    return [*_measured("Jaccard", pairs.jaccard, duplicate), *_measured("cosine", pairs.cosine, duplicate)]
+    return [*_measured("Jaccard", pairs.jaccard, duplicate), *_measured(later("cosine"), pairs.cosine, duplicate)]
 
 
 def warnings(result: Result) -> list[str]:
     found, measured, settings = [], separation(result), result.scan.record.settings
     if measured and (best := max(each.auc for each in measured)) < _SEPARATED:
         found.append(
-            f"The scores hardly separate duplicates from the rest: the best AUC is {best:.2f}, where 0.5 is chance. "
-            "No threshold will do well. Compare other shingles and models on these labels."
+            later(
+                "The scores hardly separate duplicates from the rest: the best AUC is {best:.2f}, where 0.5 is "
+                "chance. No threshold will do well. Compare other shingles and models on these labels.",
+                best=best,
+            )
         )
     duplicates = result.scan.pairs.take(result.labels[: result.scan.pairs.size] == DUPLICATE)
     low = np.count_nonzero(
@@ -56,8 +60,13 @@ def warnings(result: Result) -> list[str]:
     )
     if low >= max(_CROWDED * duplicates.size, 3):
         found.append(
-            f"{low} of the {duplicates.size} labelled duplicates lie within {NEAR} of the scan's floors, so more "
-            "probably lie below, unseen. Scan again with a lower floor."
+            later(
+                "{low} of the {duplicates} labelled duplicates lie within {near} of the scan's floors, so more "
+                "probably lie below, unseen. Scan again with a lower floor.",
+                low=low,
+                duplicates=duplicates.size,
+                near=NEAR,
+            )
         )
     return found
 
@@ -68,13 +77,18 @@ def compare(workspace: Workspace, models: Sequence[str] = (), progress: Progress
     duplicate = stored.labels == DUPLICATE
     if min(duplicate.sum(), (~duplicate).sum()) < _FEWEST_OF_A_KIND:
         raise ReviewerError(
-            f"Comparing needs {_FEWEST_OF_A_KIND} pairs labelled duplicate and as many labelled otherwise."
+            later(
+                "Comparing needs {fewest_of_a_kind} pairs labelled duplicate and as many labelled otherwise.",
+                fewest_of_a_kind=_FEWEST_OF_A_KIND,
+            )
         )
     found = []
     for unit, size in dict.fromkeys([*SHINGLES, (settings.unit, settings.shingle_size)]):
         scores = score_pairs(stored.a, stored.b, replace(settings, unit=unit, shingle_size=size, semantic="off"))
         current = (unit, size) == (settings.unit, settings.shingle_size)
-        found += _measured(f"Jaccard, {size}-{unit} shingles", scores.jaccard, duplicate, current)
+        found += _measured(
+            later("Jaccard, {size}-{unit} shingles", size=size, unit=later(unit)), scores.jaccard, duplicate, current
+        )
     in_use = [settings.model] * (settings.semantic != "off")
     for model in dict.fromkeys([*in_use, *models]):
         scores = score_pairs(

@@ -3,6 +3,7 @@
 from typing import Any, Literal, NamedTuple
 
 from reviewer.deciding.policy import Policy
+from reviewer.language import joined, later
 from reviewer.results.result import Result
 from reviewer.store import policies
 
@@ -15,13 +16,17 @@ class Standing(NamedTuple):
 
 def standing(result: Result) -> Standing:
     if result.policy.thresholds == Policy().thresholds:
-        fallback = Standing("uncalibrated", "This is the cautious default. Its error on this corpus is not known.")
+        fallback = Standing(
+            "uncalibrated", later("This is the cautious default. Its error on this corpus is not known.")
+        )
     else:
-        fallback = Standing("estimated", "These thresholds are not certified: their precision is only an estimate.")
+        fallback = Standing(
+            "estimated", later("These thresholds are not certified: their precision is only an estimate.")
+        )
     issued = [each.certificate for each in policies.history(result.workspace.log) if each.certificate]
     if not issued:
         return fallback
-    from reviewer.calibration.certification import certify, covered
+    from reviewer.calibration.certification import certify, claim, covered
     from reviewer.calibration.removals import removals_digest
 
     same = [each for each in issued if Policy.from_json(each["covers"]).thresholds == result.policy.thresholds]
@@ -29,12 +34,19 @@ def standing(result: Result) -> Standing:
         return fallback
     certificate = next((each for each in reversed(same) if each["covers"] == covered(result.policy)), same[-1])
     if certificate["removals_digest"] != removals_digest(result):
-        cause = "keep rule" if certificate["scan"] == result.scan.fingerprint else "scan"
-        message = f"The certificate is stale: it was given for another {cause}, with other removals."
-        return Standing("stale", f"{message} Check for drift, or certify again.", certificate)
+        if certificate["scan"] == result.scan.fingerprint:
+            cause = later("The certificate is stale: it was given for another keep rule, with other removals.")
+        else:
+            cause = later("The certificate is stale: it was given for another scan, with other removals.")
+        return Standing("stale", joined([cause, later("Check for drift, or certify again.")]), certificate)
     if certificate["scan"] == result.scan.fingerprint:
         replayed = certify(result, certificate["target"], queue_size=0)
         if not replayed.in_pilot and replayed.removals < certificate["removals"]:
-            return Standing("stale", "The certificate is stale: labels that it rested on have changed.", certificate)
-    attempts = f" This was attempt {certificate['attempt']} on this scan, and each attempt has its own 5% risk."
-    return Standing("certified", certificate["claim"] + attempts * (certificate["attempt"] > 1), certificate)
+            return Standing(
+                "stale", later("The certificate is stale: labels that it rested on have changed."), certificate
+            )
+    attempts = later(
+        "This was attempt {attempt} on this scan, and each attempt has its own 5% risk.", attempt=certificate["attempt"]
+    )
+    said = [claim(certificate["target"], certificate["removals"]), attempts if certificate["attempt"] > 1 else ""]
+    return Standing("certified", joined(said), certificate)

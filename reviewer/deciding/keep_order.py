@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from reviewer.arrays import strings, to_numpy, whole
 from reviewer.deciding.policy import KeepRule
 from reviewer.errors import ReviewerError
+from reviewer.language import later
 from reviewer.scanning.ranks import as_text
 from reviewer.scanning.scan import Scan
 
@@ -32,8 +33,11 @@ def keep_order(scan: Scan, rule: KeepRule, pinned: np.ndarray, held: np.ndarray)
         return _keep_order(scan, rule, pinned, held)
     except ReviewerError as error:
         raise UnusableRule(
-            f"The keep rule does not fit this scan. {error} Change the rule with `reviewer keep`, "
-            "or on the Groups page."
+            later(
+                "The keep rule does not fit this scan. {cause} Change the rule with `reviewer keep`, "
+                "or on the Groups page.",
+                cause=str(error),
+            )
         ) from None
 
 
@@ -50,11 +54,18 @@ def check_rule(scan: Scan, rule: KeepRule, before: KeepRule) -> None:
         present = codes(column(scan, name))[1] if name and values else []
         if absent := sorted(set(values) - set(present) - set(earlier)):
             listed = ", ".join(repr(value[:40]) for value in present[:12]) + ", ..." * (len(present) > 12)
-            raise ReviewerError(f"No row has {absent[0]!r} in column {name!r}. Its values are: {listed}.")
+            raise ReviewerError(
+                later(
+                    "No row has {absent!r} in column {name!r}. Its values are: {listed}.",
+                    absent=absent[0],
+                    name=name,
+                    listed=listed,
+                )
+            )
     if rule.within:
         column(scan, rule.within)
     if (preference := _preference(scan, rule)) is not None and np.isnan(preference).all():
-        raise ReviewerError(f"Column {rule.column!r} is blank in every row. Choose another.")
+        raise ReviewerError(later("Column {column!r} is blank in every row. Choose another.", column=rule.column))
 
 
 def _keep_order(scan: Scan, rule: KeepRule, pinned: np.ndarray, held: np.ndarray) -> KeepOrder:
@@ -81,7 +92,9 @@ def column(scan: Scan, name: str) -> pa.Array:
     if name == scan.record.options.id:
         return scan.ids
     listed = ", ".join(scan.columns.column_names) or "none besides the id and the text"
-    raise ReviewerError(f"The scanned data has no column {name!r}. Its columns are: {listed}.")
+    raise ReviewerError(
+        later("The scanned data has no column {name!r}. Its columns are: {listed}.", name=name, listed=listed)
+    )
 
 
 def codes(values: pa.Array) -> tuple[np.ndarray, list[str]]:
@@ -105,7 +118,13 @@ def sortable(values: pa.Array, name: str) -> np.ndarray:
     undated = dates.isna() & text.notna()
     if undated.any():
         value = text[undated if undated.sum() < unread.sum() else unread].iloc[0]
-        raise ReviewerError(f"Column {name!r} holds {value[:40]!r}, which is neither a number nor a year-first date.")
+        raise ReviewerError(
+            later(
+                "Column {name!r} holds {value!r}, which is neither a number nor a year-first date.",
+                name=name,
+                value=value[:40],
+            )
+        )
     return (
         (dates.dt.as_unit("us") - pd.Timestamp("1970-01-01", tz="UTC"))
         .dt.total_seconds()

@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, get_args
 
 from reviewer.errors import ReviewerError
+from reviewer.language import joined, later
 
 KeepBy = Literal["longest", "shortest", "highest", "lowest", "priority"]
 
@@ -24,32 +25,45 @@ class KeepRule:
 
     def __post_init__(self) -> None:
         if self.by not in get_args(KeepBy):
-            raise ReviewerError(f"The keep rule must be one of {', '.join(get_args(KeepBy))}, not {self.by!r}.")
+            raise ReviewerError(
+                later(
+                    "The keep rule must be one of {keepby}, not {by!r}.", keepby=", ".join(get_args(KeepBy)), by=self.by
+                )
+            )
         if self.by in ("highest", "lowest", "priority") and not self.column:
-            raise ReviewerError(f"The keep rule {self.by} needs a column.")
+            raise ReviewerError(later("The keep rule {by} needs a column.", by=self.by))
         if self.by == "priority" and not self.priority:
-            raise ReviewerError("The keep rule priority needs the column's values, the most wanted first.")
+            raise ReviewerError(later("The keep rule priority needs the column's values, the most wanted first."))
         if bool(self.protect_column) != bool(self.protect_values):
-            raise ReviewerError("Protecting rows needs both a column and the values to protect.")
+            raise ReviewerError(later("Protecting rows needs both a column and the values to protect."))
         if not isinstance(self.copies, int) or self.copies < 1:
-            raise ReviewerError("The number of copies to keep must be 1 or more.")
+            raise ReviewerError(later("The number of copies to keep must be 1 or more."))
         for name in ("priority", "protect_values"):
             object.__setattr__(self, name, tuple(map(str, getattr(self, name))))
 
     def describe(self) -> str:
+        column, values = self.column, ", ".join(self.priority)
         first = {
-            "priority": f"the first by {self.column} ({', '.join(self.priority)})",
-            "highest": f"the highest {self.column}",
-            "lowest": f"the lowest {self.column}",
-        }.get(self.by, f"the {self.by}")
+            "longest": later("the longest"),
+            "shortest": later("the shortest"),
+            "priority": later("the first by {column} ({values})", column=column, values=values),
+            "highest": later("the highest {column}", column=column),
+            "lowest": later("the lowest {column}", column=column),
+        }[self.by]
+        protected = joined(self.protect_values, later(" or "))
         parts = [
-            f"Keep {first}",
-            f"{self.copies} copies" if self.copies > 1 else "",
-            f"within each {self.within}" if self.within else "",
-            f"and every row whose {self.protect_column} is {' or '.join(self.protect_values)}"
-            * bool(self.protect_column),
+            first,
+            later("{copies} copies", copies=self.copies) if self.copies > 1 else "",
+            later("within each {within}", within=self.within) if self.within else "",
+            later(
+                "and every row whose {protect_column} is {protected}",
+                protect_column=self.protect_column,
+                protected=protected,
+            )
+            if self.protect_column
+            else "",
         ]
-        return ", ".join(filter(None, parts)) + "."
+        return later("Keep {rule}.", rule=joined(parts, later(", ")))
 
 
 @dataclass(frozen=True)
@@ -72,9 +86,11 @@ class Policy:
         for name in ("jaccard", "cosine", "similar_jaccard", "similar_cosine", "similar_containment"):
             value = getattr(self, name)
             if value is not None and (not isinstance(value, int | float) or not 0 < value <= 1):
-                raise ReviewerError(f"The threshold {name} must be above 0 and at most 1, not {value!r}.")
+                raise ReviewerError(
+                    later("The threshold {name} must be above 0 and at most 1, not {value!r}.", name=name, value=value)
+                )
         if not isinstance(self.guard, bool) or not isinstance(self.short_guard, bool):
-            raise ReviewerError("The settings guard and short_guard must be true or false.")
+            raise ReviewerError(later("The settings guard and short_guard must be true or false."))
 
     @property
     def thresholds(self) -> tuple[float | None, float | None, bool, bool]:
@@ -82,14 +98,17 @@ class Policy:
         return self.jaccard, self.cosine, self.guard, self.short_guard
 
     def describe(self) -> str:
-        scores = {"Jaccard": self.jaccard, "cosine": self.cosine}
-        reached = " or ".join(f"{name} ≥ {value:.3g}" for name, value in scores.items() if value is not None)
-        stops = ["a number or a negation changes"] * self.guard + [
-            "a short text has any replacement"
-        ] * self.short_guard
-        if not reached:
-            return "Duplicates are exact copies only."
-        return f"Duplicates are exact copies, and pairs with {reached}{', unless ' * bool(stops)}{', or '.join(stops)}."
+        if not (reached := thresholds_in_words({"Jaccard": self.jaccard, later("cosine"): self.cosine})):
+            return later("Duplicates are exact copies only.")
+        guards = {
+            later("a number or a negation changes"): self.guard,
+            later("a short text has any replacement"): self.short_guard,
+        }
+        if stops := joined((words for words, on in guards.items() if on), later(", or ")):
+            return later(
+                "Duplicates are exact copies, and pairs with {reached}, unless {stops}.", reached=reached, stops=stops
+            )
+        return later("Duplicates are exact copies, and pairs with {reached}.", reached=reached)
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -98,3 +117,9 @@ class Policy:
     def from_json(cls, stored: dict[str, Any]) -> "Policy":
         parts: dict[str, Any] = stored | {"keep": KeepRule(**stored.get("keep", {}))}
         return cls(**parts)
+
+
+def thresholds_in_words(scores: dict[str, float | None]) -> str:
+    """Such as "Jaccard ≥ 0.9 or cosine ≥ 0.95", without those that are off."""
+    reached = (later("{score} ≥ {least:.3g}", score=score, least=least) for score, least in scores.items() if least)
+    return joined(reached, later(" or "))

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 from reviewer.deciding.removal import EXACT
 from reviewer.deciding.verdicts import DUPLICATE, NAMES, NONE, SIMILAR, counted_findings, reaches_duplicate
 from reviewer.errors import ReviewerError
+from reviewer.language import joined, later, nlater
 from reviewer.reading.values import TEXT, scalar
 from reviewer.results.result import Result
 from reviewer.results.tables import receipts_table
@@ -36,8 +37,8 @@ def find_row(scan: Scan, id: object) -> int:
     for spelled in (str(id), str(id).strip()):
         if (row := pc.index(ids, scalar(spelled.encode(errors="replace").decode())).as_py()) >= 0:
             return int(row)
-    example = f" Ids look like {str(scan.ids[0])[:60]!r}." if scan.size else ""
-    raise ReviewerError(f"No row has the id {str(id)[:60]!r}.{example}")
+    example = later("Ids look like {id!r}.", id=str(scan.ids[0])[:60]) if scan.size else ""
+    raise ReviewerError(joined([later("No row has the id {id!r}.", id=str(id)[:60]), example]))
 
 
 def explain(result: Result, row: int) -> Explanation:
@@ -62,37 +63,56 @@ def explain(result: Result, row: int) -> Explanation:
 
 def _why_removed(result: Result, row: int) -> str:
     kept_id, link = receipts_table(result, np.array([row]))["kept_id"][0], int(result.receipts.pair[row])
-    what = "is an exact copy of" if link == EXACT else "duplicates"
-    evidence = "" if link == EXACT else f": {_why_verdict(result, link)}"
+    if link == EXACT:
+        what = later("It is an exact copy of {kept_id}.", kept_id=kept_id)
+    else:
+        what = later("It duplicates {kept_id}: {why}.", kept_id=kept_id, why=_why_verdict(result, link))
     if result.order.protected[result.receipts.kept_row[row]]:
-        return f"It {what} {kept_id}{evidence}. That row is pinned or protected, so it stays."
-    return f"It {what} {kept_id}{evidence}. That row comes first under the keep rule: {result.policy.keep.describe()}"
+        return joined([what, later("That row is pinned or protected, so it stays.")])
+    return joined([what, later("That row comes first under the keep rule: {keep}", keep=result.policy.keep.describe())])
 
 
 def _why_kept(result: Result, row: int, links: np.ndarray, closest: list[dict[str, Any]]) -> str:
     text, pairs, order = result.scan.text_of[row], result.candidates, result.order
     if text < 0:
-        return "It is empty. Empty documents are kept, and pair with nothing."
+        return later("It is empty. Empty documents are kept, and pair with nothing.")
     links = links[result.verdicts[links] == DUPLICATE]
     duplicates = np.isin(result.scan.text_of, [text, *(pairs.a[links] + pairs.b[links] - text)])
     duplicates[row] = False
     if not duplicates.any():
         if not closest:
-            return "It has no exact copy, and no channel paired it with another row. The scan's blind spots apply."
-        return "It has no duplicate. Its closest candidate, {id}, is {verdict}: {why}.".format(**closest[0])
+            return later(
+                "It has no exact copy, and no channel paired it with another row. The scan's blind spots apply."
+            )
+        id, verdict, why = closest[0]["id"], later(closest[0]["verdict"]), closest[0]["why"]
+        return later(
+            "It has no duplicate. Its closest candidate, {id}, is {verdict}: {why}.", id=id, verdict=verdict, why=why
+        )
     stands_for = np.count_nonzero(result.receipts.kept_row == row)
-    others = f" It is the kept copy for {stands_for:,} removed row{'s' * bool(stands_for > 1)}." * bool(stands_for)
+    others = (
+        nlater("It is the kept copy for {n:,} removed row.", "It is the kept copy for {n:,} removed rows.", stands_for)
+        if stands_for
+        else ""
+    )
     if order.protected[row]:
-        return f"It is pinned, protected or in a group that is kept whole, so it is never removed.{others}"
+        return joined(
+            [later("It is pinned, protected or in a group that is kept whole, so it is never removed."), others]
+        )
     if stands_for:
-        return f"No kept row that it duplicates comes before it under the keep rule.{others}"
+        return joined([later("No kept row that it duplicates comes before it under the keep rule."), others])
     rivals = duplicates & (order.scope == order.scope[row])
     if not rivals.any():
-        return f"Its duplicates have another {result.policy.keep.within}, and rows are only removed within one."
+        return later(
+            "Its duplicates have another {within}, and rows are only removed within one.",
+            within=result.policy.keep.within,
+        )
     if (rivals & result.keep).any():
-        cause = "it keeps several copies" if result.policy.keep.copies > 1 else "its duplicates are pinned or protected"
-        return f"It stays beside a duplicate under the keep rule, because {cause}."
-    return "Its duplicates were removed in favour of other rows, and a row goes only if it duplicates one that stays."
+        if result.policy.keep.copies > 1:
+            return later("It stays beside a duplicate under the keep rule, because it keeps several copies.")
+        return later("It stays beside a duplicate under the keep rule, because its duplicates are pinned or protected.")
+    return later(
+        "Its duplicates were removed in favour of other rows, and a row goes only if it duplicates one that stays."
+    )
 
 
 def _candidate(result: Result, text: int, link: int) -> dict[str, Any]:
@@ -106,16 +126,29 @@ def _candidate(result: Result, text: int, link: int) -> dict[str, Any]:
 
 def _why_verdict(result: Result, link: int) -> str:
     pair, policy, verdict = result.candidates.take(slice(link, link + 1)), result.policy, result.verdicts[link]
+    name = later(NAMES[verdict])
     if result.labels[link] != NONE and result.labels[link] == verdict:
-        return f"a person labelled the pair {NAMES[verdict]}"
+        return later("a person labelled the pair {name}", name=name)
     if verdict != result.policy_verdicts[link]:
-        return f"a decision on its group {'confirmed' if verdict == DUPLICATE else 'cut'} the link"
+        return (
+            later("a decision on its group confirmed the link")
+            if verdict == DUPLICATE
+            else later("a decision on its group cut the link")
+        )
     if verdict == SIMILAR and reaches_duplicate(pair, policy)[0]:
-        found = [words for bit, words in FINDINGS.items() if pair.guard[0] & counted_findings(policy) & bit]
-        return f"it is close enough for a duplicate, but the guard stops it ({'; '.join(found)})"
+        found = joined(
+            (words for bit, words in FINDINGS.items() if pair.guard[0] & counted_findings(policy) & bit), "; "
+        )
+        return later("it is close enough for a duplicate, but the guard stops it ({found})", found=found)
     prefix = "" if verdict == DUPLICATE else "similar_"
-    for name, title in (("jaccard", "Jaccard"), ("cosine", "cosine"), ("containment", "containment")):
-        score, threshold = getattr(pair, name)[0], getattr(policy, prefix + name, None)
+    for field, title in (("jaccard", "Jaccard"), ("cosine", later("cosine")), ("containment", later("containment"))):
+        score, threshold = getattr(pair, field)[0], getattr(policy, prefix + field, None)
         if threshold and score >= threshold:
-            return f"{title} {score:.3f} reaches the {NAMES[verdict]} threshold of {threshold:.3g}"
-    return f"Jaccard is {pair.jaccard[0]:.3f}, and no score reaches a threshold"
+            return later(
+                "{title} {score:.3f} reaches the {name} threshold of {threshold:.3g}",
+                title=title,
+                score=score,
+                name=name,
+                threshold=threshold,
+            )
+    return later("Jaccard is {jaccard:.3f}, and no score reaches a threshold", jaccard=pair.jaccard[0])

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from reviewer.deciding.keep_order import codes, column
+from reviewer.language import later, nlater
 from reviewer.scanning.scan import Scan
 from reviewer.text.tokens import LANGUAGES
 
@@ -17,6 +18,8 @@ NEARLY_GONE = 0.2
 _SOURCE_NAMES = ("source", "src", "dataset", "subset", "domain", "site", "origin", "crawl", "来源", "file")
 _LENGTHS = (1, 10, 30, 100, 300, 1_000, 3_000, 10_000)
 _SHOWN, _WARNED = 12, 5
+_BLANK = later("(blank)")
+_KINDS = {"source": later("source"), "language": later("language"), "length": later("length")}
 
 
 def source_column(scan: Scan) -> str | None:
@@ -39,8 +42,8 @@ def shares(scan: Scan, masks: Mapping[str, np.ndarray], source: str | None) -> d
         rows, tokens = _counts(scan, code, len(values), masks)
         order = np.arange(len(values)) if kind == "length" else np.argsort(-tokens[0], kind="stable")
         order = order[rows[:, order].any(axis=0)]
-        parts = [(values[at] or "(blank)", [at]) for at in order[:_SHOWN]]
-        parts += [(f"({len(order) - _SHOWN:,} more)", order[_SHOWN:])] * (len(order) > _SHOWN)
+        parts = [(values[at] or _BLANK, [at]) for at in order[:_SHOWN]]
+        parts += [(later("({count:,} more)", count=len(order) - _SHOWN), order[_SHOWN:])] * (len(order) > _SHOWN)
         totals = np.maximum(tokens.sum(axis=1), 1)
         tables[kind] = [
             {"value": value}
@@ -60,13 +63,38 @@ def nearly_gone(scan: Scan, keep: np.ndarray, source: str | None) -> list[str]:
         rows, tokens = _counts(scan, code, len(values), {"before": np.ones(scan.size, bool), "after": keep})
         gone = np.flatnonzero(np.any([(was > 0) & (left <= NEARLY_GONE * was) for was, left in (rows, tokens)], axis=0))
         gone = gone[np.argsort((rows[1] - rows[0])[gone], kind="stable")]
-        warnings += [
-            f"The {kind} {values[at][:60] or '(blank)'} is {'nearly ' * bool(rows[1, at])}wiped out: it keeps "
-            f"{rows[1, at]:,} of {rows[0, at]:,} rows, and {tokens[1, at]:,} of {tokens[0, at]:,} tokens."
-            for at in gone[:_WARNED]
-        ]
-        warnings += [f"So are {len(gone) - _WARNED:,} more values of {kind}."] * (len(gone) > _WARNED)
+        warnings += [_wiped_out(share_name(kind, values[at]), rows[:, at], tokens[:, at]) for at in gone[:_WARNED]]
+        if (more := len(gone) - _WARNED) > 0:
+            warnings.append(
+                nlater(
+                    "So is {n:,} more value of {kinds}.",
+                    "So are {n:,} more values of {kinds}.",
+                    more,
+                    kinds=_KINDS[kind],
+                )
+            )
     return warnings
+
+
+def share_name(kind: str, value: str) -> str:
+    """Such as "source web"."""
+    return later("{kind} {value}", kind=_KINDS[kind], value=(value[:60] if len(value) > 60 else value) or _BLANK)
+
+
+def _wiped_out(name: str, rows: np.ndarray, tokens: np.ndarray) -> str:
+    (rows_before, rows_after), (tokens_before, tokens_after) = rows, tokens
+    keeps = later(
+        "it keeps {rows_after:,} of {rows_before:,} rows, and {tokens_after:,} of {tokens_before:,} tokens",
+        rows_after=rows_after,
+        rows_before=rows_before,
+        tokens_after=tokens_after,
+        tokens_before=tokens_before,
+    )
+    return (
+        later("The {name} is nearly wiped out: {keeps}.", name=name, keeps=keeps)
+        if rows_after
+        else later("The {name} is wiped out: {keeps}.", name=name, keeps=keeps)
+    )
 
 
 def group_sizes(groups: np.ndarray) -> list[dict[str, Any]]:
@@ -82,7 +110,7 @@ def group_sizes(groups: np.ndarray) -> list[dict[str, Any]]:
 
 @lru_cache(maxsize=2)
 def _kinds(scan: Scan, source: str | None) -> dict[str, tuple[np.ndarray, list[str]]]:
-    lengths = [f"{name} tokens" for name in ("0", *_ranges(_LENGTHS))]
+    lengths = [later("{span} tokens", span=span) for span in ("0", *_ranges(_LENGTHS))]
     return ({"source": codes(column(scan, source))} if source else {}) | {
         "language": (scan.by_document(scan.texts.language), list(LANGUAGES)),
         "length": (np.searchsorted(_LENGTHS, row_tokens(scan), "right"), lengths),
@@ -97,5 +125,8 @@ def _counts(scan: Scan, code: np.ndarray, values: int, masks: Mapping[str, np.nd
 
 
 def _ranges(edges: tuple[int, ...]) -> list[str]:
-    closed = [f"{low:,}" + f" to {high - 1:,}" * (high - 1 > low) for low, high in pairwise(edges)]
-    return [*closed, f"{edges[-1]:,} or more"]
+    closed = [
+        later("{low:,} to {high:,}", low=low, high=high - 1) if high - 1 > low else f"{low:,}"
+        for low, high in pairwise(edges)
+    ]
+    return [*closed, later("{low:,} or more", low=edges[-1])]

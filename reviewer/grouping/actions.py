@@ -8,6 +8,7 @@ from reviewer.deciding.removal import EXACT
 from reviewer.deciding.verdicts import DUPLICATE
 from reviewer.grouping.graphs import strongest_tree
 from reviewer.grouping.group import Group
+from reviewer.language import joined, later
 from reviewer.results.result import Result
 from reviewer.scanning.pairs import pair_ends
 from reviewer.store.group_actions import Action, action_entry
@@ -45,13 +46,17 @@ def confirm(group: Group, who: str = "") -> None:
 
 
 def describe(event: Event) -> str:
-    named, texts = " and ".join(event.payload["ids"]), len(event.payload["members"])
+    named, texts = joined(event.payload["ids"], later(" and ")), len(event.payload["members"])
     return {
-        "cut": f"Cut the link between {named}",
-        "take_out": f"Took {named} out of its group",
-        "pin": f"Pinned {named}",
-        "keep_all": f"Kept all of the group of document {named} (different texts: {texts:,})",
-        "confirm": f"Confirmed the group of document {named} (different texts: {texts:,})",
+        "cut": later("Cut the link between {named}", named=named),
+        "take_out": later("Took {named} out of its group", named=named),
+        "pin": later("Pinned {named}", named=named),
+        "keep_all": later(
+            "Kept all of the group of document {named} (different texts: {texts:,})", named=named, texts=texts
+        ),
+        "confirm": later(
+            "Confirmed the group of document {named} (different texts: {texts:,})", named=named, texts=texts
+        ),
     }[event.payload["action"]]
 
 

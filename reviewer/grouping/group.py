@@ -12,6 +12,7 @@ from reviewer.deciding.groups import ALONE
 from reviewer.deciding.verdicts import NAMES
 from reviewer.grouping import graphs
 from reviewer.grouping.ranking import Ranking, direct_jaccard, lowest_verdict
+from reviewer.language import joined, later
 from reviewer.results.result import Result
 from reviewer.results.tables import named
 from reviewer.scanning.pairs import Pairs, pair_keys
@@ -143,7 +144,14 @@ class Group:
         verdicts = result.verdicts[result.index_of(keys)]
         weakest, bridge = keys == links[self.weakest], np.isin(keys, links[self.bridges])
         return [
-            NAMES[verdict] + ", bridge" * is_bridge + ", weakest link" * is_weakest
+            joined(
+                [
+                    later(NAMES[verdict]),
+                    later("bridge") if is_bridge else "",
+                    later("weakest link") if is_weakest else "",
+                ],
+                later(", "),
+            )
             for verdict, is_bridge, is_weakest in zip(verdicts, bridge.tolist(), weakest.tolist(), strict=True)
         ]
 

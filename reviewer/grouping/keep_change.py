@@ -10,10 +10,13 @@ from reviewer.arrays import table_of, to_arrow
 from reviewer.calibration.standing import standing
 from reviewer.deciding.keep_order import UnusableRule, check_rule
 from reviewer.deciding.policy import KeepRule
+from reviewer.language import later
 from reviewer.results.result import Result
 from reviewer.results.tables import named
 
-STALE = "The certificate was given for the present keep rule. This one removes other texts, so it would go stale."
+STALE = later(
+    "The certificate was given for the present keep rule. This one removes other texts, so it would go stale."
+)
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from reviewer.errors import ReviewerError
+from reviewer.language import later
 from reviewer.leaks.items import Item
 from reviewer.leaks.settings import ItemColumns
 from reviewer.reading.batches import open_sources
@@ -40,7 +41,7 @@ class Benchmarks(NamedTuple):
 def read_benchmarks(inputs: Sequence[str | Path], asked: ItemColumns) -> Benchmarks:
     """Each input is one benchmark: a file, a folder or a glob."""
     if not inputs:
-        raise ReviewerError("Name at least one benchmark file.")
+        raise ReviewerError(later("Name at least one benchmark file."))
     files, columns = [], {}
     for name, given in zip(_names(inputs), inputs, strict=True):
         sources, _ = open_sources([given], ReadOptions())
@@ -61,7 +62,7 @@ def _names(inputs: Sequence[str | Path]) -> list[str]:
     """The file's name, or as much of its path as tells it from the others: many are called `test.jsonl`."""
     paths = [Path(each).absolute() for each in inputs]
     if len(set(paths)) < len(paths):
-        raise ReviewerError("A benchmark is named twice. Name each one once.")
+        raise ReviewerError(later("A benchmark is named twice. Name each one once."))
     for depth in range(max(len(path.parts) for path in paths)):
         names = ["/".join([*path.parts[-1 - depth : -1], path.stem]) for path in paths]
         if len(set(names)) == len(names):
@@ -73,7 +74,7 @@ def _table(source: Source) -> pa.Table:
     table = _as_mmlu(source) if source.format == "csv" else None
     table = read_table(source.path) if table is None else table
     if not len(table):
-        raise ReviewerError(f"The benchmark {source.name} has no items. Check the file.")
+        raise ReviewerError(later("The benchmark {name} has no items. Check the file.", name=source.name))
     return table
 
 
@@ -88,14 +89,27 @@ def _as_mmlu(source: Source) -> pa.Table | None:
 def _guess(names: list[str], asked: ItemColumns, file: str) -> ItemColumns:
     def named(given: Iterable[str | None]) -> tuple[str, ...]:
         if missing := [name for name in given if name and not find(name, names)]:
-            raise ReviewerError(f"The benchmark {file} has no column {missing[0]!r}. It has {listed(names)}.")
+            raise ReviewerError(
+                later(
+                    "The benchmark {file} has no column {missing!r}. It has {names}.",
+                    file=file,
+                    missing=missing[0],
+                    names=listed(names),
+                )
+            )
         return tuple(str(find(name, names)) for name in given if name)
 
     def first(known: Iterable[str]) -> tuple[str, ...]:
         return tuple(found for name in known if (found := find(name, names)))[:1]
 
     if not asked.question and not first(_QUESTIONS):
-        raise ReviewerError(f"The benchmark {file} has no question column. Give --question one of: {listed(names)}.")
+        raise ReviewerError(
+            later(
+                "The benchmark {file} has no question column. Give --question one of: {names}.",
+                file=file,
+                names=listed(names),
+            )
+        )
     return ItemColumns(
         named(asked.question) or first(_CONTEXTS) + first(_QUESTIONS),
         named(asked.choices) or first(_CHOICES) or _choice_columns(names),

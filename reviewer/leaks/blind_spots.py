@@ -1,7 +1,10 @@
 """What a leak search could not see, counted, so that "not detected" never reads as "clean"."""
 
+from collections import Counter
+
 import numpy as np
 
+from reviewer.language import later, nlater
 from reviewer.leaks.item_index import FEWEST_WORDS, SHORT, SHORT_WORDS, UNSCANNED
 from reviewer.leaks.result import LeakResult
 from reviewer.leaks.search import NEAR_MISSES
@@ -21,22 +24,63 @@ def blind_spots(result: LeakResult) -> list[BlindSpot]:
         "semantic_fast": documents * (record.semantic == "fast"),
         "lowered": float(dropped[dropped >= result.thresholds.table()[:, 0]].max(initial=0)),
     }
+    n = Counter(counts)
     messages = {
-        "unscanned_items": f"{{:,}} items have no run of {FEWEST_WORDS} words, and were not scanned.",
-        "short_items": f"{{:,}} items have under {SHORT_WORDS} words of their own. They count only where they "
-        "stand whole, so an edited, reworded or translated copy is missed.",
-        "skipped_rows": "{:,} malformed rows were skipped, and are not in the cleaned corpus. The manifest lists them.",
-        "semantic_off": "The semantic layers were off: no paraphrase or translation was sought in the {:,} documents.",
-        "semantic_fast": "The token table, not the transformer, read the {:,} documents. It finds paraphrases but "
-        "almost no translations, which need the mode full.",
-        "near_misses": "{:,} matches under their thresholds are unreviewed. Heavy edits and free rewordings, most of "
-        "all in Chinese, land among them.",
-        "unread_windows": "{:,} windows were not scored, because the token budget ran out. Raise it to reach them.",
-        "crowded": "{:,} items matched in every window that they kept, so more documents may reword them. "
-        "Search the cleaned corpus again.",
-        "lowered": f"A lexical threshold was lowered after the search, which kept only {NEAR_MISSES} matches an "
-        "item under the old one and dropped scores of up to {:.2f}. Search again to get them all.",
+        "unscanned_items": nlater(
+            "{n:,} item has no run of {fewest_words} words, and was not scanned.",
+            "{n:,} items have no run of {fewest_words} words, and were not scanned.",
+            n["unscanned_items"],
+            fewest_words=FEWEST_WORDS,
+        ),
+        "short_items": nlater(
+            "{n:,} item has under {short_words} words of its own. It counts only where it stands whole, so an "
+            "edited, reworded or translated copy is missed.",
+            "{n:,} items have under {short_words} words of their own. They count only where they stand whole, so "
+            "an edited, reworded or translated copy is missed.",
+            n["short_items"],
+            short_words=SHORT_WORDS,
+        ),
+        "skipped_rows": nlater(
+            "{n:,} malformed row was skipped, and is not in the cleaned corpus. The manifest lists it.",
+            "{n:,} malformed rows were skipped, and are not in the cleaned corpus. The manifest lists them.",
+            n["skipped_rows"],
+        ),
+        "semantic_off": nlater(
+            "The semantic layers were off: no paraphrase or translation was sought in the {n:,} document.",
+            "The semantic layers were off: no paraphrase or translation was sought in the {n:,} documents.",
+            n["semantic_off"],
+        ),
+        "semantic_fast": nlater(
+            "The token table, not the transformer, read the {n:,} document. It finds paraphrases but almost no "
+            "translations, which need the mode full.",
+            "The token table, not the transformer, read the {n:,} documents. It finds paraphrases but almost no "
+            "translations, which need the mode full.",
+            n["semantic_fast"],
+        ),
+        "near_misses": nlater(
+            "{n:,} match under its threshold is unreviewed. Heavy edits and free rewordings, most of all in "
+            "Chinese, land among such matches.",
+            "{n:,} matches under their thresholds are unreviewed. Heavy edits and free rewordings, most of all "
+            "in Chinese, land among them.",
+            n["near_misses"],
+        ),
+        "unread_windows": nlater(
+            "{n:,} window was not scored, because the token budget ran out. Raise it to reach it.",
+            "{n:,} windows were not scored, because the token budget ran out. Raise it to reach them.",
+            n["unread_windows"],
+        ),
+        "crowded": nlater(
+            "{n:,} item matched in every window that it kept, so more documents may reword it. Search the "
+            "cleaned corpus again.",
+            "{n:,} items matched in every window that they kept, so more documents may reword them. Search the "
+            "cleaned corpus again.",
+            n["crowded"],
+        ),
+        "lowered": later(
+            "A lexical threshold was lowered after the search, which kept only {near_misses} matches an item "
+            "under the old one and dropped scores of up to {lowered:.2f}. Search again to get them all.",
+            near_misses=NEAR_MISSES,
+            lowered=n["lowered"],
+        ),
     }
-    return [
-        BlindSpot(name, counts[name], text.format(counts[name])) for name, text in messages.items() if counts.get(name)
-    ]
+    return [BlindSpot(name, n[name], message) for name, message in messages.items() if n[name]]

@@ -8,6 +8,7 @@ from pathlib import Path
 import xxhash
 
 from reviewer.errors import ReviewerError
+from reviewer.language import later
 from reviewer.reading.limits import MB
 from reviewer.reading.options import FORMATS, Source
 
@@ -33,14 +34,20 @@ _DATASET_PAPERS = ("readme", "license", "licence", "dataset_info", "dataset_info
 def find_sources(inputs: Sequence[str | Path], format: str | None) -> tuple[list[Source], list[str]]:
     """The files behind some paths, folders and globs, each once, and notes on those left out."""
     if format is not None and format not in FORMATS:
-        raise ReviewerError(f"There is no format {format!r}. Give --format one of: {', '.join(FORMATS)}.")
+        raise ReviewerError(
+            later(
+                "There is no format {format!r}. Give --format one of: {formats}.",
+                format=format,
+                formats=", ".join(FORMATS),
+            )
+        )
     formats: dict[Path, str] = {}
     notes: list[str] = []
     for path in (path for name in inputs for path in _matches(name)):
         found = _in_folder(path, format, notes) if path.is_dir() else {path: _named_format(path, format)}
         formats.update(found)
     if not formats:
-        raise ReviewerError("No input was given. Name a file, a folder or a glob.")
+        raise ReviewerError(later("No input was given. Name a file, a folder or a glob."))
     root = os.path.commonpath([path.parent for path in formats])
     sources = [
         Source(str(path), _printable(path.relative_to(root).as_posix()), kind, _compression(path, kind))
@@ -52,11 +59,11 @@ def find_sources(inputs: Sequence[str | Path], format: str | None) -> tuple[list
 def typed_path(typed: str | Path) -> Path:
     """A path as a person gave it, with `~` for a home folder."""
     if "\0" in str(typed):
-        raise ReviewerError(f"{str(typed)!r} is not a path. Type it again.")
+        raise ReviewerError(later("{typed!r} is not a path. Type it again.", typed=str(typed)))
     try:
         return Path(typed).expanduser()
     except RuntimeError:
-        raise ReviewerError(f"No home folder is known for {typed}. Give the whole path.") from None
+        raise ReviewerError(later("No home folder is known for {typed}. Give the whole path.", typed=typed)) from None
 
 
 def format_of(path: Path) -> str | None:
@@ -78,18 +85,24 @@ def _matches(name: str | Path) -> list[Path]:
     name = str(name) if os.path.lexists(name) or not name else str(typed_path(name))
     found = [name] if os.path.lexists(name) else sorted(glob.glob(name, recursive=True))  # noqa: PTH207
     if not found:
-        raise ReviewerError(f"No file matches {name!r}. Check the path.")
+        raise ReviewerError(later("No file matches {name!r}. Check the path.", name=name))
     return [Path(match).parent.resolve() / Path(match).name for match in found]
 
 
 def _named_format(path: Path, format: str | None) -> str:
     if not path.is_file():
-        raise ReviewerError(f"{path} is not a regular file. Save a pipe's output to a file and name that.")
+        raise ReviewerError(
+            later("{path} is not a regular file. Save a pipe's output to a file and name that.", path=path)
+        )
     if kind := format or format_of(path):
         return kind
     raise ReviewerError(
-        f"{path.name}: its extension names no format that can be read. "
-        f"Unpack or convert it, or give --format one of: {', '.join(FORMATS)}."
+        later(
+            "{name}: its extension names no format that can be read. Unpack or convert it, or give --format one "
+            "of: {formats}.",
+            name=path.name,
+            formats=", ".join(FORMATS),
+        )
     )
 
 
@@ -105,7 +118,10 @@ def _in_folder(folder: Path, format: str | None, notes: list[str]) -> dict[Path,
             chosen = data
     if not chosen:
         raise ReviewerError(
-            f"{folder} holds no file in a known format. To read each file as a text, use --format document."
+            later(
+                "{folder} holds no file in a known format. To read each file as a text, use --format document.",
+                folder=folder,
+            )
         )
     if left_out := [_printable(path.name) for path in kinds if path not in chosen]:
         examples = ", ".join(left_out[:5]) + (", ..." if len(left_out) > 5 else "")

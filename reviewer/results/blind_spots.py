@@ -1,9 +1,11 @@
 """What a scan could not see, counted, so that "nothing found" never reads as "nothing there"."""
 
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
 
+from reviewer.language import later, nlater
 from reviewer.lexical.banding import Banding
 from reviewer.lexical.passages import PASSAGE_TOKENS
 from reviewer.scanning.scan import Scan
@@ -30,29 +32,95 @@ def blind_spots(scan: Scan) -> list[BlindSpot]:
         "semantic_pending": (record.semantic == "pending") * len(scan.texts.digest),
         "no_cosine": ran * int(np.isnan(scan.pairs.cosine).sum()),
     }
+    n = Counter(counts)
     messages = {
-        "miss_chance": f"A pair at Jaccard {settings.floor:g} is missed {{:.2%}} of the time, and closer pairs less "
-        "often. MinHash does not look below that floor.",
-        "other_engine": "Among the {:,} texts, only exact copies and the other engine's pairs were looked at.",
-        "unknown_ids": "{:,} rows of the other engine's file name an id that is not in the corpus.",
-        "pivoted_texts": f"{{:,}} texts were in {record.counts.get('oversized_clusters', 0):,} oversized clusters, "
-        "where they were compared with pivots and not with each other.",
-        "skipped_rows": "{:,} malformed rows were skipped. The manifest lists them.",
-        "empty": "{:,} empty documents are kept, and pair with nothing.",
-        "without_tokens": "{:,} texts have only symbols or emoji, and match by exact copy alone.",
-        "truncated_texts": f"{{:,}} texts fell in {record.counts.get('truncated_buckets', 0):,} oversized "
-        "buckets, where they were compared with pivots and not with each other.",
-        "unsearched_passages": f"{{:,}} texts are under {PASSAGE_TOKENS} tokens or all template, and were not "
-        "looked for inside longer ones.",
-        "passages_off": "None of the {:,} texts was looked for inside longer ones.",
-        "semantic_off": "The semantic stage was off: no paraphrase or translation was sought in the {:,} texts.",
-        "semantic_pending": "The semantic stage has not finished, so the {:,} texts have no paraphrases yet.",
-        "not_embedded": "The transformer did not read {:,} texts. The token table did, but misses translations.",
-        "no_cosine": "{:,} candidates have no cosine, because the token budget ran out. Raise it to reach them.",
-        "dropped_unreached": "{:,} weaker pairs from the token table were not reached, and are not candidates.",
-        "read_in_part": "{:,} long texts were embedded from chunks spread over them, not whole.",
-        "crowded": "{:,} texts may have more semantic neighbours than were taken.",
+        "miss_chance": later(
+            "A pair at Jaccard {floor:g} is missed {chance:.2%} of the time, and closer pairs less often. "
+            "MinHash does not look below that floor.",
+            floor=settings.floor,
+            chance=n["miss_chance"],
+        ),
+        "other_engine": nlater(
+            "Among the {n:,} text, only exact copies and the other engine's pairs were looked at.",
+            "Among the {n:,} texts, only exact copies and the other engine's pairs were looked at.",
+            n["other_engine"],
+        ),
+        "unknown_ids": nlater(
+            "{n:,} row of the other engine's file names an id that is not in the corpus.",
+            "{n:,} rows of the other engine's file name an id that is not in the corpus.",
+            n["unknown_ids"],
+        ),
+        "pivoted_texts": later(
+            "{pivoted_texts:,} texts were in {oversized_clusters:,} oversized clusters, where they were compared "
+            "with pivots and not with each other.",
+            pivoted_texts=n["pivoted_texts"],
+            oversized_clusters=n["oversized_clusters"],
+        ),
+        "skipped_rows": nlater(
+            "{n:,} malformed row was skipped. The manifest lists it.",
+            "{n:,} malformed rows were skipped. The manifest lists them.",
+            n["skipped_rows"],
+        ),
+        "empty": nlater(
+            "{n:,} empty document is kept, and pairs with nothing.",
+            "{n:,} empty documents are kept, and pair with nothing.",
+            n["empty"],
+        ),
+        "without_tokens": nlater(
+            "{n:,} text has only symbols or emoji, and matches by exact copy alone.",
+            "{n:,} texts have only symbols or emoji, and match by exact copy alone.",
+            n["without_tokens"],
+        ),
+        "truncated_texts": later(
+            "{truncated_texts:,} texts fell in {truncated_buckets:,} oversized buckets, where they were compared "
+            "with pivots and not with each other.",
+            truncated_texts=n["truncated_texts"],
+            truncated_buckets=n["truncated_buckets"],
+        ),
+        "unsearched_passages": nlater(
+            "{n:,} text is under {passage_tokens} tokens or all template, and was not looked for inside longer ones.",
+            "{n:,} texts are under {passage_tokens} tokens or all template, and were not looked for inside "
+            "longer ones.",
+            n["unsearched_passages"],
+            passage_tokens=PASSAGE_TOKENS,
+        ),
+        "passages_off": later(
+            "None of the {passages_off:,} texts was looked for inside longer ones.", passages_off=n["passages_off"]
+        ),
+        "semantic_off": nlater(
+            "The semantic stage was off: no paraphrase or translation was sought in the {n:,} text.",
+            "The semantic stage was off: no paraphrase or translation was sought in the {n:,} texts.",
+            n["semantic_off"],
+        ),
+        "semantic_pending": nlater(
+            "The semantic stage has not finished, so the {n:,} text has no paraphrases yet.",
+            "The semantic stage has not finished, so the {n:,} texts have no paraphrases yet.",
+            n["semantic_pending"],
+        ),
+        "not_embedded": nlater(
+            "The transformer did not read {n:,} text. The token table did, but misses translations.",
+            "The transformer did not read {n:,} texts. The token table did, but misses translations.",
+            n["not_embedded"],
+        ),
+        "no_cosine": nlater(
+            "{n:,} candidate has no cosine, because the token budget ran out. Raise it to reach it.",
+            "{n:,} candidates have no cosine, because the token budget ran out. Raise it to reach them.",
+            n["no_cosine"],
+        ),
+        "dropped_unreached": nlater(
+            "{n:,} weaker pair from the token table was not reached, and is not a candidate.",
+            "{n:,} weaker pairs from the token table were not reached, and are not candidates.",
+            n["dropped_unreached"],
+        ),
+        "read_in_part": nlater(
+            "{n:,} long text was embedded from chunks spread over it, not whole.",
+            "{n:,} long texts were embedded from chunks spread over them, not whole.",
+            n["read_in_part"],
+        ),
+        "crowded": nlater(
+            "{n:,} text may have more semantic neighbours than were taken.",
+            "{n:,} texts may have more semantic neighbours than were taken.",
+            n["crowded"],
+        ),
     }
-    return [
-        BlindSpot(name, counts[name], text.format(counts[name])) for name, text in messages.items() if counts.get(name)
-    ]
+    return [BlindSpot(name, n[name], message) for name, message in messages.items() if n[name]]

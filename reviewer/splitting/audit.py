@@ -17,6 +17,7 @@ from scipy.stats import binomtest
 from reviewer.arrays import table_of, to_arrow
 from reviewer.deciding.verdicts import DUPLICATE, NONE, SIMILAR, verdicts
 from reviewer.exporting.manifest import manifest, write_manifest
+from reviewer.language import joined, later
 from reviewer.results.result import Result
 from reviewer.results.tables import exact_pairs, named, score_columns
 from reviewer.scanning.pairs import Pairs, join, pair_keys
@@ -161,17 +162,25 @@ def _rates(matches: Matches, rows: np.ndarray) -> dict[str, Any]:
 
 def _finding(test: dict[str, Any], background: dict[str, Any]) -> str:
     if not test["matched"]:
-        meaning = "Nothing that the audit covers crosses this split."
+        meaning = later("Nothing that the audit covers crosses this split.")
     elif test["low"] > background["high"]:
-        meaning = "The test rows are closer to train than train is to itself: more leaks than a random split would."
+        meaning = later(
+            "The test rows are closer to train than train is to itself: more leaks than a random split would."
+        )
     elif test["high"] < background["low"]:
-        meaning = "That is less than a random split of these rows would leak."
+        meaning = later("That is less than a random split of these rows would leak.")
     else:
-        meaning = "That is about what a random split of these rows would leak."
-    return (
-        f"{test['matched']:,} of {test['rows']:,} test rows ({test['rate']:.1%}) have a match in train, against "
-        f"{background['rate']:.1%} of train rows in the rest of train. {meaning}"
+        meaning = later("That is about what a random split of these rows would leak.")
+    usual = background["rate"]
+    rates = later(
+        "{matched:,} of {rows:,} test rows ({rate:.1%}) have a match in train, against {usual:.1%} of train rows "
+        "in the rest of train.",
+        matched=test["matched"],
+        rows=test["rows"],
+        rate=test["rate"],
+        usual=usual,
     )
+    return joined([rates, meaning])
 
 
 def _by_file_name(held_out: dict[str, np.ndarray]) -> dict[str, np.ndarray]:

@@ -5,9 +5,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from reviewer.deciding.policy import Policy
+from reviewer.deciding.policy import Policy, thresholds_in_words
 from reviewer.deciding.verdicts import DISTINCT
 from reviewer.errors import ReviewerError
+from reviewer.language import joined, later
 from reviewer.lexical.overlap import shingle_sets
 from reviewer.results.result import Result
 from reviewer.scanning.scan import Scan
@@ -38,31 +39,47 @@ def check_finished(result: Result) -> None:
     """A pair that the scan has yet to find could cross a split made now."""
     status = result.workspace.scanning.status()
     if status and status.active:
-        raise ReviewerError("A scan is still running, and may find more pairs that must stay together. Wait for it.")
+        raise ReviewerError(
+            later("A scan is still running, and may find more pairs that must stay together. Wait for it.")
+        )
     if result.scan.record.semantic == "pending":
         raise ReviewerError(
-            "The scan's semantic stage did not finish, so paraphrases could cross a split. "
-            "Scan again, with --semantic off if lexical matches are enough."
+            later(
+                "The scan's semantic stage did not finish, so paraphrases could cross a split. Scan again, with "
+                "--semantic off if lexical matches are enough."
+            )
         )
 
 
 def coverage(result: Result) -> str:
     """Which pairs count as matches, and how far the search for them is complete."""
     policy, record = result.policy, result.scan.record
-    scores = {"Jaccard": _lowest(policy, "jaccard"), "containment": policy.similar_containment}
-    reached = " or ".join(f"{name} ≥ {value:.3g}" for name, value in scores.items() if value)
-    lexical = (
-        f"Covered in full: exact copies, pairs labelled duplicate or similar{', and every pair with ' * bool(reached)}"
-        f"{reached}{' that is not labelled distinct, by an exact search' * bool(reached)}."
-    )
-    cosine = _lowest(policy, "cosine")
-    if record.semantic == "off" or not cosine:
-        cause = "the semantic stage was off" if cosine else "the policy has no cosine threshold"
-        return f"{lexical} Paraphrases and translations are not covered: {cause}."
-    floor = f", which nominates nothing under {record.settings.cosine_floor:g}" * (
-        cosine < record.settings.cosine_floor
-    )
-    return f"{lexical} Pairs with cosine ≥ {cosine:.3g} are covered only as far as the semantic stage saw them{floor}."
+    scores = {"Jaccard": _lowest(policy, "jaccard"), later("containment"): policy.similar_containment}
+    if reached := thresholds_in_words(scores):
+        lexical = later(
+            "Covered in full: exact copies, pairs labelled duplicate or similar, and every pair with {reached} "
+            "that is not labelled distinct, by an exact search.",
+            reached=reached,
+        )
+    else:
+        lexical = later("Covered in full: exact copies, pairs labelled duplicate or similar.")
+    cosine, floor = _lowest(policy, "cosine"), record.settings.cosine_floor
+    if not cosine:
+        semantic = later("Paraphrases and translations are not covered: the policy has no cosine threshold.")
+    elif record.semantic == "off":
+        semantic = later("Paraphrases and translations are not covered: the semantic stage was off.")
+    elif cosine < floor:
+        semantic = later(
+            "Pairs with cosine ≥ {cosine:.3g} are covered only as far as the semantic stage saw them, which "
+            "nominates nothing under {floor:g}.",
+            cosine=cosine,
+            floor=floor,
+        )
+    else:
+        semantic = later(
+            "Pairs with cosine ≥ {cosine:.3g} are covered only as far as the semantic stage saw them.", cosine=cosine
+        )
+    return joined([lexical, semantic])
 
 
 def _lowest(policy: Policy, score: str) -> float | None:

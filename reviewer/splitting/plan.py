@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from reviewer.errors import ReviewerError
+from reviewer.language import later
 
 SPLITS = ("train", "validation", "test")
 TRAIN, VALIDATION, TEST = range(3)
@@ -38,15 +39,25 @@ class Plan:
             given = getattr(self, name)
             object.__setattr__(self, name, tuple(map(str, given if isinstance(given, list | tuple) else [given])))
         if self.by_source and self.by_time:
-            raise ReviewerError("Hold out by source or by time, not both.")
+            raise ReviewerError(later("Hold out by source or by time, not both."))
         if self.named and not (self.by_source or self.by_time):
-            raise ReviewerError("Naming what to hold out needs a column: give --by-source COL or --by-time COL.")
+            raise ReviewerError(later("Naming what to hold out needs a column: give --by-source COL or --by-time COL."))
         if self.by_time and max(len(self.validation), len(self.test)) > 1:
-            raise ReviewerError("By time, validation and test each take one value: the time at which they start.")
+            raise ReviewerError(
+                later("By time, validation and test each take one value: the time at which they start.")
+            )
         if both := set(self.validation) & set(self.test):
-            raise ReviewerError(f"{min(both)!r} is named for both validation and test. Name it for one.")
+            raise ReviewerError(
+                later("{both!r} is named for both validation and test. Name it for one.", both=min(both))
+            )
         if self.reposts not in get_args(Reposts):
-            raise ReviewerError(f"Reposts must be one of {', '.join(get_args(Reposts))}, not {self.reposts!r}.")
+            raise ReviewerError(
+                later(
+                    "Reposts must be one of {reposts}, not {total!r}.",
+                    reposts=", ".join(get_args(Reposts)),
+                    total=self.reposts,
+                )
+            )
 
     @property
     def named(self) -> bool:
@@ -71,7 +82,10 @@ def _ratios(given: Sequence[float] | str) -> tuple[float, ...]:
         parts = []
     if len(parts) not in (2, 3) or min(parts) < 0 or not 0 < sum(parts) < math.inf:
         raise ReviewerError(
-            f"The ratios must be three numbers such as 90,5,5, or two for train and test, not {str(given)[:40]!r}. "
-            "None may be negative, and not all zero."
+            later(
+                "The ratios must be three numbers such as 90,5,5, or two for train and test, not {given!r}. None "
+                "may be negative, and not all zero.",
+                given=str(given)[:40],
+            )
         )
     return (parts[0], parts[1] if len(parts) == 3 else 0.0, parts[-1])

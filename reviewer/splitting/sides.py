@@ -8,6 +8,7 @@ import numpy as np
 
 from reviewer.deciding.keep_order import codes, column
 from reviewer.errors import ReviewerError
+from reviewer.language import later
 from reviewer.reading.names import listed
 from reviewer.scanning.scan import Scan
 from reviewer.splitting.holdout import value_codes
@@ -36,16 +37,24 @@ def sides(scan: Scan, name: str, train: Sequence[str] = (), test: Sequence[str] 
     code, values = codes(column(scan, name))
     train, test = ([each] if isinstance(each, str) else list(map(str, each)) for each in (train, test))
     if both := set(train) & set(test):
-        raise ReviewerError(f"{min(both)!r} is named for both train and test. Name it for one.")
+        raise ReviewerError(later("{both!r} is named for both train and test. Name it for one.", both=min(both)))
     value_codes(train + test, values, name)
     filled = [value for value in values if value.strip()]
     train = train or guess_train([value for value in filled if value not in test], values, code, bool(test))
     test = test or sorted(set(filled) - set(train))
     if not train or not test:
         found = listed(filled) if filled else "none"
-        raise ReviewerError(f"An audit needs a train value and another in column {name!r}, which has {found}.")
+        raise ReviewerError(
+            later(
+                "An audit needs a train value and another in column {name!r}, which has {found}.",
+                name=name,
+                found=found,
+            )
+        )
     if len(test) > MOST_VALUES:
-        raise ReviewerError(f"Column {name!r} has too many values for a split. Name the test values with --test.")
+        raise ReviewerError(
+            later("Column {name!r} has too many values for a split. Name the test values with --test.", name=name)
+        )
     held_out = {value: code == values.index(value) for value in test}
     in_train = np.isin(code, np.flatnonzero(np.isin(values, train)))
     return Sides(name, tuple(train), in_train, held_out, np.logical_or.reduce(list(held_out.values())))

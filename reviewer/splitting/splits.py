@@ -11,6 +11,7 @@ from reviewer.arrays import table_of, to_arrow
 from reviewer.deciding.keep_order import codes, column, sortable
 from reviewer.errors import ReviewerError
 from reviewer.exporting.manifest import manifest, write_manifest
+from reviewer.language import joined, later
 from reviewer.reading.names import listed
 from reviewer.results.result import Result
 from reviewer.results.tables import named
@@ -93,7 +94,7 @@ class Splits:
                 "dropped": counts[DROPPED],
                 "moved": len(self.reposts) - counts[DROPPED],
             },
-            "guarantee": f"No family crosses a split. {coverage(self.result)}",
+            "guarantee": joined([later("No family crosses a split."), coverage(self.result)]),
             "warnings": self._warnings(splits, largest),
             "plan": asdict(self.plan),
         }
@@ -128,28 +129,48 @@ class Splits:
         }
         if name := plan.by_source:
             sources = codes(column(scan, name).take(to_arrow(rows)))[1]
-            more = f" and {len(sources) - _LISTED:,} more" * (len(sources) > _LISTED)
-            described |= {"holds": listed(sources[:_LISTED]) + more, "sources": len(sources)}
+            holds, more = listed(sources[:_LISTED]), len(sources) - _LISTED
+            described |= {
+                "holds": later("{holds} and {more:,} more", holds=holds, more=more) if more > 0 else holds,
+                "sources": len(sources),
+            }
         if name := plan.by_time:
             values = column(scan, name).take(to_arrow(rows))
             times = sortable(values, name)
             ends = [] if np.isnan(times).all() else [np.nanargmin(times), np.nanargmax(times)]
-            span, undated = " to ".join(str(values[int(at)]) for at in ends), int(np.isnan(times).sum())
-            described |= {"holds": span + f" ({undated:,} undated)" * bool(undated), "undated": undated}
+            span, undated = joined((str(values[int(at)]) for at in ends), later(" to ")), int(np.isnan(times).sum())
+            described |= {
+                "holds": later("{span} ({undated:,} undated)", span=span, undated=undated) if undated else span,
+                "undated": undated,
+            }
         return described
 
     def _warnings(self, splits: dict[str, dict[str, Any]], largest: float) -> list[str]:
-        unit = "source" if self.plan.by_source else "time" if self.plan.by_time else "family"
-        cause = f"rows of one {unit} stay together" + ", and reposts are dropped or moved" * bool(len(self.reposts))
+        unit = later("source") if self.plan.by_source else later("time") if self.plan.by_time else later("family")
+        cause = (
+            later("rows of one {unit} stay together, and reposts are dropped or moved", unit=unit)
+            if len(self.reposts)
+            else later("rows of one {unit} stay together", unit=unit)
+        )
         warnings = [
-            f"The {name} split has {each['achieved']:.1%} of the rows, not {each['requested']:.1%}: {cause}."
+            later(
+                "The {name} split has {achieved:.1%} of the rows, not {requested:.1%}: {cause}.",
+                name=later(name),
+                achieved=each["achieved"],
+                requested=each["requested"],
+                cause=cause,
+            )
             for name, each in splits.items()
             if each["requested"] and abs(each["achieved"] / each["requested"] - 1) > _OFF_TARGET
         ]
         if largest > _LARGE_FAMILY:
             warnings.append(
-                f"One family holds {largest:.0%} of the rows, so the splits differ in kind. A template, or a stock "
-                "phrase that many texts contain, can join unrelated rows: look at the similar thresholds."
+                later(
+                    "One family holds {largest:.0%} of the rows, so the splits differ in kind. A template, or a "
+                    "stock phrase that many texts contain, can join unrelated rows: look at the similar "
+                    "thresholds.",
+                    largest=largest,
+                )
             )
         return warnings
 
@@ -182,10 +203,27 @@ def _resolved(asked: np.ndarray, family: np.ndarray, counted: np.ndarray, plan: 
 
 
 def _empty(name: str, rows: int, before_removal: bool) -> ReviewerError:
+    split = later(name)
     if rows:
-        cause = f"all its {rows:,} rows are in families that another split has. Choose another rule for --reposts"
-    elif before_removal:
-        cause = "all its rows are removed as duplicates. Give --all-rows"
-    else:
-        cause = "no row falls in it. Check what you hold out"
-    return ReviewerError(f"The {name} split would be empty: {cause}, or move the boundary.")
+        return ReviewerError(
+            later(
+                "The {split} split would be empty: all its {rows:,} rows are in families that another split has. "
+                "Choose another rule for --reposts, or move the boundary.",
+                split=split,
+                rows=rows,
+            )
+        )
+    if before_removal:
+        return ReviewerError(
+            later(
+                "The {split} split would be empty: all its rows are removed as duplicates. Give --all-rows, or move "
+                "the boundary.",
+                split=split,
+            )
+        )
+    return ReviewerError(
+        later(
+            "The {split} split would be empty: no row falls in it. Check what you hold out, or move the boundary.",
+            split=split,
+        )
+    )

@@ -1,15 +1,15 @@
 """The guideline: what counts as a duplicate in this workspace."""
 
+from reviewer.language import later
 from reviewer.store.log import Entry, Log
 
 KIND = "guideline"
 
-DEFAULT = """\
-Duplicate: nothing is lost if one is removed. A repost, a typo, an added date line, the same thing reworded.
-
-Similar: keep both, in the same split. Another number or outcome, a translation, one template filled differently.
-
-Distinct: unrelated, or only the same topic."""
+DEFAULT = later(
+    "Duplicate: nothing is lost if one is removed. A repost, a typo, an added date line, the same thing reworded.\n\n"
+    "Similar: keep both, in the same split. Another number or outcome, a translation, one template filled differently."
+    "\n\nDistinct: unrelated, or only the same topic."
+)
 
 
 def guideline(log: Log) -> str:

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from reviewer.arrays import to_arrow, utf8_buffers
 from reviewer.compiling import kernel
+from reviewer.language import later
 from reviewer.ragged import Ragged, concatenate
 from reviewer.text.characters import BRACKET, LATIN, MARK, OPERATOR, QUOTE
 from reviewer.text.digests import mix
@@ -19,9 +20,9 @@ from reviewer.threads import in_threads, over_texts, shards
 
 NUMBER_REPLACED, NEGATION_CHANGED, SHORT_TEXT_EDITED = 1, 2, 4
 FINDINGS = {
-    NUMBER_REPLACED: "a number is replaced",
-    NEGATION_CHANGED: "a negation appears or disappears",
-    SHORT_TEXT_EDITED: "something is replaced in a short text",
+    NUMBER_REPLACED: later("a number is replaced"),
+    NEGATION_CHANGED: later("a negation appears or disappears"),
+    SHORT_TEXT_EDITED: later("something is replaced in a short text"),
 }
 SHORT_TOKENS = 100
 

@@ -12,6 +12,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from reviewer.errors import ReviewerError
+from reviewer.language import later
 from reviewer.reading.files import OUTPUT_MARKER
 
 _PARTIAL = ".reviewer-partial-"
@@ -26,7 +27,9 @@ def writing(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno else str(error).partition("\n")[0]
-        raise ReviewerError(f"Can't write {path}: {cause}. Fix that, or choose another place.") from None
+        raise ReviewerError(
+            later("Can't write {path}: {cause}. Fix that, or choose another place.", path=path, cause=cause)
+        ) from None
 
 
 @contextmanager
@@ -35,7 +38,7 @@ def atomic_file(path: Path) -> Iterator[Path]:
     with writing(path):
         target = Path(os.path.realpath(path))
         if target.exists() and not target.is_file():
-            raise ReviewerError(f"{path} is not a regular file. Name a file to write.")
+            raise ReviewerError(later("{path} is not a regular file. Name a file to write.", path=path))
         target.parent.mkdir(parents=True, exist_ok=True)
         temporary = _temporary(target.parent, Path(path).suffix)
         try:
@@ -56,7 +59,7 @@ def atomic_folder(path: Path, *, overwrite: bool = False, inputs: Sequence[str |
     with writing(path):
         target = Path(os.path.realpath(path))
         if target.exists() and not target.is_dir():
-            raise ReviewerError(f"{path} is a file. Name a folder to write into.")
+            raise ReviewerError(later("{path} is a file. Name a folder to write into.", path=path))
         _check_earlier(target, overwrite, inputs)
         target.parent.mkdir(parents=True, exist_ok=True)
         temporary = _temporary(target if target.exists() else target.parent)
@@ -78,10 +81,12 @@ def refuse_inputs(paths: Sequence[Path], inputs: Sequence[str | Path]) -> None:
     existing = {_identity(path): path for path in paths if path.exists()}
     for path in (Path(os.path.realpath(path)) for path in paths):
         if path.suffix == ".sqlite" or (path.name == "scan.json" and path.with_name("tables").is_dir()):
-            raise ReviewerError(f"{path} is a database or a workspace's record. Write somewhere else.")
+            raise ReviewerError(later("{path} is a database or a workspace's record. Write somewhere else.", path=path))
     for each in map(Path, inputs if existing else ()):
         if each.exists() and (clash := existing.get(_identity(each))):
-            raise ReviewerError(f"{clash} is an input, and inputs are never overwritten. Write somewhere else.")
+            raise ReviewerError(
+                later("{clash} is an input, and inputs are never overwritten. Write somewhere else.", clash=clash)
+            )
 
 
 def sweep(folder: Path, below: str = "") -> None:
@@ -141,7 +146,9 @@ def _check_earlier(folder: Path, overwrite: bool, inputs: Sequence[str | Path]) 
     earlier = _earlier_output(folder)
     refuse_inputs([folder / name for name in earlier], inputs)
     if earlier and not overwrite:
-        raise ReviewerError(f"{folder} holds earlier output. Give --overwrite, or choose another folder.")
+        raise ReviewerError(
+            later("{folder} holds earlier output. Give --overwrite, or choose another folder.", folder=folder)
+        )
     return earlier
 
 
@@ -154,7 +161,10 @@ def _move_into(temporary: Path, target: Path, earlier: list[str]) -> None:
     for name in sorted(set(names) - set(earlier)):
         if os.path.lexists(target / name):
             raise ReviewerError(
-                f"{target / name} is not earlier output, so it is never overwritten. Choose another folder."
+                later(
+                    "{target} is not earlier output, so it is never overwritten. Choose another folder.",
+                    target=target / name,
+                )
             )
     aside = _temporary(temporary)
     leaving = sorted(earlier, key=lambda name: name != "manifest.json")
