@@ -3,10 +3,12 @@
 import streamlit as st
 
 from reviewer.grouping.keep_change import unusable
+from reviewer.language import later
 from reviewer.ui import session
 from reviewer.ui.groups.history import all_actions
 from reviewer.ui.groups.keep_rule import keep_rule
 from reviewer.ui.groups.overview import browse_groups
+from reviewer.ui.tabs import show_tabs
 from reviewer.ui.text import notice
 
 result = session.result()
@@ -15,8 +17,5 @@ if cause := unusable(result):
     keep_rule(result)
     st.stop()
 
-views = {"Groups": browse_groups, "What to keep": keep_rule, "Actions": all_actions}
-for tab, view in zip(st.tabs(list(views), key="groups tab", on_change="rerun"), views.values(), strict=True):
-    with tab:
-        if tab.open:
-            view(result)
+views = {later("Groups"): browse_groups, later("What to keep"): keep_rule, later("Actions"): all_actions}
+show_tabs(views, "groups tab", result)

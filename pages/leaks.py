@@ -3,6 +3,7 @@
 import streamlit as st
 
 from reviewer.errors import ReviewerError
+from reviewer.language import _, later
 from reviewer.leaks.run import leak_job
 from reviewer.leaks.stored import DamagedSearch
 from reviewer.ui import session
@@ -13,6 +14,7 @@ from reviewer.ui.leaks.form import TAB, search_form
 from reviewer.ui.leaks.overview import overview
 from reviewer.ui.leaks.review import match_list, review_queue
 from reviewer.ui.leaks.tuning import tuning
+from reviewer.ui.tabs import show_tabs
 from reviewer.ui.text import notice
 
 job = leak_job(session.workspace())
@@ -22,23 +24,20 @@ try:
     result = state.latest_leaks()
 except ReviewerError as error:
     if isinstance(error, DamagedSearch) and state.rebuilding(error):
-        notice("The stored leak search is being rebuilt. Verdicts are kept.")
+        notice(_("The stored leak search is being rebuilt. Verdicts are kept."))
         st.stop()
     if state.version():
         notice(str(error), "error")
-    st.markdown("Find test items in your training data: copied, edited, reworded or translated.")
+    st.markdown(_("Find test items in your training data: copied, edited, reworded or translated."))
     search_form(None)
     st.stop()
 
 parts = {
-    "Overview": lambda: overview(result),
-    "Review": review_queue,
-    "Matches": match_list,
-    "Thresholds": lambda: tuning(result),
-    "Export": lambda: export_form(result),
-    "New search": lambda: search_form(result.searched.record.request),
+    later("Overview"): lambda: overview(result),
+    later("Review"): review_queue,
+    later("Matches"): match_list,
+    later("Thresholds"): lambda: tuning(result),
+    later("Export"): lambda: export_form(result),
+    later("New search"): lambda: search_form(result.searched.record.request),
 }
-for tab, show in zip(st.tabs(list(parts), key=TAB, on_change="rerun"), parts.values(), strict=True):
-    if tab.open:
-        with tab:
-            show()
+show_tabs(parts, TAB)

@@ -10,6 +10,7 @@ from pathlib import Path
 import pyarrow as pa
 import streamlit as st
 
+from reviewer.language import _
 from reviewer.writing.tables import write_table
 
 LARGEST_DOWNLOAD = 1 << 30
@@ -26,14 +27,14 @@ def download_table(label: str, stem: str, table: Callable[[], pa.Table]) -> None
         for suffix in ("jsonl", "csv", "xlsx", "parquet"):
             name = f"{stem}.{suffix}"
             st.download_button(name, partial(content, suffix), name, key=name, on_click="ignore", width="stretch")
-        st.caption("xlsx fails if a text has over 32,767 characters.")
+        st.caption(_("xlsx fails if a text has over 32,767 characters."))
 
 
 def download_folder(folder: Path, names: list[str]) -> None:
     """The named files and folders of an export, as one archive."""
     paths = [path for name in names for path in (folder / name, *(folder / name).rglob("*")) if path.is_file()]
     if sum(path.stat().st_size for path in paths) > LARGEST_DOWNLOAD:
-        st.caption("That is too large to download here. Copy it from the server.")
+        st.caption(_("That is too large to download here. Copy it from the server."))
         return
 
     def content() -> bytes:
@@ -44,7 +45,7 @@ def download_folder(folder: Path, names: list[str]) -> None:
         return archive.getvalue()
 
     st.download_button(
-        "Download as a zip file",
+        _("Download as a zip file"),
         content,
         "export.zip",
         on_click="ignore",

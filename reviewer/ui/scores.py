@@ -8,14 +8,20 @@ import plotly.graph_objects as go
 
 from reviewer.calibration.standing import standing
 from reviewer.deciding.verdicts import NAMES
+from reviewer.language import _, joined, later, translate
 from reviewer.results.distributions import BINS, CENTRES, histogram
 from reviewer.results.result import Result
 from reviewer.ui import charts
 from reviewer.ui.text import Tone, notice
 
-TITLES = {"jaccard": "Jaccard", "cosine": "Cosine", "containment": "Containment"}
+TITLES = {"jaccard": "Jaccard", "cosine": later("Cosine"), "containment": later("Containment")}
 
-_TONES: dict[str, Tone] = {"uncalibrated": "info", "estimated": "warning", "certified": "success", "stale": "error"}
+_STANDINGS: dict[str, tuple[Tone, str]] = {
+    "uncalibrated": ("info", later("Uncalibrated.")),
+    "estimated": ("warning", later("Estimated.")),
+    "certified": ("success", later("Certified.")),
+    "stale": ("error", later("Stale.")),
+}
 
 
 def distribution(
@@ -26,7 +32,7 @@ def distribution(
     bars = [
         {
             "type": "bar",
-            "name": NAMES[code],
+            "name": _(NAMES[code]),
             "x": CENTRES,
             "y": counts[code],
             "width": 0.9 / BINS,
@@ -37,9 +43,11 @@ def distribution(
         }
         for code in (2, 1, 0)
     ]
-    return charts.figure(bars, TITLES[score], counted, barmode="stack", xaxis={"range": [0, 1.01]}, shapes=list(marks))
+    return charts.figure(
+        bars, translate(TITLES[score]), counted, barmode="stack", xaxis={"range": [0, 1.01]}, shapes=list(marks)
+    )
 
 
 def policy_notice(result: Result) -> None:
     status = standing(result)
-    notice(f"{result.policy.describe()} {status.message}", _TONES[status.kind], f"{status.kind.capitalize()}.")
+    notice(joined([result.policy.describe(), status.message]), *_STANDINGS[status.kind])

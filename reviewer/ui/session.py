@@ -6,6 +6,7 @@ from urllib.parse import unquote
 
 import streamlit as st
 
+from reviewer.language import _
 from reviewer.results.result import Result
 from reviewer.store.log import local_user
 from reviewer.store.workspace import Workspace
@@ -34,8 +35,8 @@ def result() -> Result:
     """The latest result. Without a scan, the page ends here with the way to one."""
     found = latest_result()
     if found is None:
-        st.info("Nothing has been scanned yet.")
-        link("corpus", "Scan a corpus")
+        st.info(_("Nothing has been scanned yet."))
+        link("corpus", _("Scan a corpus"))
         st.stop()
     return found
 

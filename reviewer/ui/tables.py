@@ -5,6 +5,8 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
+from reviewer.language import _
+
 Item = TypeVar("Item")
 
 PAGE = 100
@@ -18,14 +20,12 @@ def pick_row(
     height: int = 250,
 ) -> Any:
     """The identity of the item last clicked, which stays chosen when the list changes under it."""
-    table, pages = st.container(), -(-len(items) // PAGE)
-    number = st.pagination(pages, key=f"{key} page {pages}") if pages > 1 else 1
-    page = items[(number - 1) * PAGE : number * PAGE]
+    table, page = st.container(), paged(items, PAGE, key)
     shown = [identity(item) for item in page]
     widget = f"{key} table {hash(tuple(shown))}"  # A selection is a row number, and means nothing in another list.
 
     def choose() -> None:
-        for row, _ in st.session_state[widget].selection.cells:
+        for row, _column in st.session_state[widget].selection.cells:
             st.session_state[f"{key} chosen"] = shown[row]
 
     size = min(height, 35 * len(page) + 38)
@@ -33,5 +33,12 @@ def pick_row(
         rows(page), key=widget, on_select=choose, selection_mode="single-cell", hide_index=True, height=size
     )
     if f"{key} chosen" not in st.session_state:
-        st.caption("Click a row to open it.")
+        st.caption(_("Click a row to open it."))
     return st.session_state.get(f"{key} chosen")
+
+
+def paged(items: Sequence[Item], size: int, key: str) -> Sequence[Item]:
+    """One page of the items, with a pager if there are more."""
+    pages = -(-len(items) // size)
+    number = st.pagination(pages, key=f"{key} page {pages}") if pages > 1 else 1
+    return items[(number - 1) * size : number * size]

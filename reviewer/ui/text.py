@@ -4,30 +4,29 @@ Streamlit reads Markdown in labels, alerts, captions, metrics and `st.table`, wh
 URL. Plotly reads a little HTML. `st.text`, `st.dataframe` and select boxes are safe as they are.
 """
 
-import re
+from collections.abc import Iterable
 from html import escape
 from typing import Literal
 
 import streamlit as st
 
 from reviewer.errors import printable
+from reviewer.language import _, translate
 from reviewer.statistics.estimates import Interval
 
 Tone = Literal["info", "success", "warning", "error"]
 
 
 def notice(text: str, tone: Tone = "info", title: str = "") -> None:
-    """An alert that may quote anything."""
-    heading = f"<b>{escape(title)}</b>" if title else ""
+    """An alert that may quote anything. A `Message` is translated."""
+    heading = f"<b>{escape(translate(title))}</b>" if title else ""
     role = "alert" if tone == "error" else "status"
-    st.html(f'<div class="notice {tone}" role="{role}">{heading}{escape(printable(text))}</div>')
+    st.html(f'<div class="notice {tone}" role="{role}">{heading}{escape(printable(translate(text)))}</div>')
 
 
-def literal(text: object) -> str:
-    """Markdown that shows `text` as it is, on one line."""
-    flat = " ".join(str(text).split())
-    fence = "`" * (max(map(len, re.findall("`+", flat)), default=0) + 1)
-    return f"{fence} {flat} {fence}"
+def bullets(messages: Iterable[str]) -> None:
+    """The core's own sentences, which quote no user's text."""
+    st.markdown("\n".join(f"- {translate(message)}" for message in messages))
 
 
 def chart_text(text: object) -> str:
@@ -41,4 +40,6 @@ def excerpt(text: str, length: int = 120) -> str:
 
 
 def percent(interval: Interval | None) -> str:
-    return f"{interval.value:.0%} ({interval.low:.0%} to {interval.high:.0%})" if interval else "not known"
+    if not interval:
+        return _("not known")
+    return _("{value:.0%} ({low:.0%} to {high:.0%})", value=interval.value, low=interval.low, high=interval.high)

@@ -5,7 +5,9 @@ from contextlib import contextmanager
 
 import streamlit as st
 
+from reviewer.language import _
 from reviewer.progress import Progress
+from reviewer.ui.words import stage_name
 
 
 @contextmanager
@@ -13,7 +15,9 @@ def waiting(title: str) -> Iterator[Progress]:
     bar = st.progress(0.0, f"{title}…")
 
     def show(stage: str, done: int, total: int) -> None:
-        bar.progress(min(done / max(total, 1), 1.0), f"{title}: {stage.lower()}…")
+        bar.progress(
+            min(done / max(total, 1), 1.0), _("{title}: {stage}…", title=title, stage=stage_name(stage).lower())
+        )
 
     try:
         yield show

@@ -7,6 +7,7 @@ import plotly.graph_objects as go
 
 from reviewer.deciding.policy import Policy
 from reviewer.deciding.verdicts import NAMES, NONE
+from reviewer.language import _, later, translate
 from reviewer.results.distributions import CENTRES, density
 from reviewer.results.result import Result
 from reviewer.ui import charts
@@ -40,7 +41,7 @@ def scatter(result: Result, score: str, dragging: bool) -> go.Figure:
     return charts.figure(
         [cloud, *points],
         "Jaccard",
-        TITLES[score],
+        translate(TITLES[score]),
         height=430,
         xaxis={"range": [-0.02, _EDGE], "showgrid": False, "zeroline": False},
         yaxis={"range": [bottom, 1.02], "showgrid": False},
@@ -57,15 +58,14 @@ def rules_of_thumb(result: Result, score: str, axis: str) -> list[dict[str, Any]
 
 def _points(result: Result, score: str, code: int, missing: float) -> dict[str, Any]:
     rows = np.flatnonzero(result.labels == code)
-    pairs = result.candidates.take(
-        rows[:: len(rows) // _MOST_POINTS + 1]
-    )  # They are in digest order, so this is random.
-    name = "unlabelled" if code == NONE else NAMES[code]
+    spread = rows[:: len(rows) // _MOST_POINTS + 1]  # They are in digest order, so this is random.
+    pairs = result.candidates.take(spread)
+    name = later("unlabelled") if code == NONE else NAMES[code]
     marker = {"color": charts.COLOURS.get(name, charts.FAINT), "symbol": charts.SYMBOLS.get(name, "circle")}
     return {
         "type": "scatter",
         "mode": "markers",
-        "name": name,
+        "name": _(name),
         "x": pairs.jaccard.astype(np.float32),
         "y": np.nan_to_num(getattr(pairs, score), nan=missing).astype(np.float32),
         "customdata": [[str(key)] for key in pairs.keys.tolist()],
@@ -87,7 +87,7 @@ def _regions(policy: Policy, score: str) -> list[dict[str, Any]]:
         {
             "type": "path",
             "path": path,
-            "name": f"verdict {name}",
+            "name": _("verdict {name}", name=_(name)),
             "showlegend": True,
             "layer": "below",
             "fillcolor": charts.COLOURS[name],

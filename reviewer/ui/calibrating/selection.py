@@ -4,12 +4,13 @@ import streamlit as st
 
 from reviewer.calibration.queues import Region
 from reviewer.deciding.verdicts import NONE
+from reviewer.language import _, later, ngettext, translate
 from reviewer.results.result import Result
 from reviewer.ui import charts, session
 from reviewer.ui.calibrating.scatter import scatter
 from reviewer.ui.deck.cards import review_pair
 
-_MODES = {False: "Click opens a pair", True: "Drag selects a region"}
+_MODES = {False: later("Click opens a pair"), True: later("Drag selects a region")}
 
 
 def selectable_scatter(result: Result, score: str) -> None:
@@ -17,18 +18,27 @@ def selectable_scatter(result: Result, score: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         dragging = bool(
             st.segmented_control(
-                "Mouse",
+                _("Mouse"),
                 list(_MODES),
                 default=False,
                 required=True,
-                format_func=_MODES.__getitem__,
+                format_func=lambda mode: translate(_MODES[mode]),
                 label_visibility="collapsed",
+                key="selection mouse",
             )
         )
         if region := st.session_state.get("region"):
             count = int((region.holds(result) & (result.labels == NONE)).sum())
-            session.link("label", f"Label the selected region ({count:,} unlabelled pairs)", queue="region")
-        st.caption("Dotted lines are the usual rules of thumb.")
+            session.link(
+                "label",
+                ngettext(
+                    "Label the selected region ({n:,} unlabelled pair)",
+                    "Label the selected region ({n:,} unlabelled pairs)",
+                    count,
+                ),
+                queue="region",
+            )
+        st.caption(_("Dotted lines are the usual rules of thumb."))
     with plot:
         key = f"scatter {dragging}"
         charts.show(
@@ -38,7 +48,7 @@ def selectable_scatter(result: Result, score: str) -> None:
             selection_mode=("points", "box"),
         )
     if (opened := st.session_state.pop("opened pair", None)) is not None:
-        _open(result.scan.fingerprint, opened)
+        st.dialog(_("Pair"), width="large", on_dismiss="rerun")(_open)(result.scan.fingerprint, opened)
 
 
 def _select(widget: str, score: str) -> None:
@@ -51,7 +61,6 @@ def _select(widget: str, score: str) -> None:
         st.session_state["opened pair"] = int(keys[0])
 
 
-@st.dialog("Pair", width="large", on_dismiss="rerun")
 def _open(fingerprint: str, key: int) -> None:
     result = session.result()
     if result.scan.fingerprint == fingerprint:  # A pair key means nothing in another scan.

@@ -10,13 +10,14 @@ from reviewer.calibration.certification import stored_target
 from reviewer.calibration.samples import pilot
 from reviewer.deciding.policy import Policy
 from reviewer.deciding.verdicts import NAMES
+from reviewer.language import _
 from reviewer.results.distributions import second_score
 from reviewer.results.result import Result
 from reviewer.ui import charts, session
 from reviewer.ui.calibrating.scatter import rules_of_thumb
 from reviewer.ui.calibrating.selection import selectable_scatter
 from reviewer.ui.scores import distribution
-from reviewer.ui.text import notice, percent
+from reviewer.ui.text import notice
 
 _OFF = "off"
 _STEPS = [step / 100 for step in range(5, 101)]
@@ -55,30 +56,34 @@ def _controls(policy: Policy, score: str) -> None:
     with st.container(horizontal=True):
         precision = stored_target(session.workspace().log)
         st.button(
-            "Suggest for removal",
+            _("Suggest for removal"),
             on_click=_suggest,
             args=["removal", precision],
-            help=f"Precision first: an estimated {precision:.0%}.",
+            help=_("Precision first: an estimated {precision:.0%}.", precision=precision),
         )
         st.button(
-            "For screening",
+            _("For screening"),
             on_click=_suggest,
             args=["screening", _SCREENING_RECALL],
-            help=f"Recall first: an estimated {_SCREENING_RECALL:.0%}, with no guard.",
+            help=_("Recall first: an estimated {recall:.0%}, with no guard.", recall=_SCREENING_RECALL),
         )
     if said := st.session_state.pop("suggestion", None):
         st.caption(said)
-    _slider("Duplicate from Jaccard", "jaccard", policy)
+    _slider(_("Duplicate from Jaccard"), "jaccard", policy)
     if score == "cosine":
-        _slider("or from cosine", "cosine", policy)
+        _slider(_("or from cosine"), "cosine", policy)
     for name, label in (
-        ("guard", "Unless a number or negation changes"),
-        ("short_guard", "Unless a short text has any replacement"),
+        ("guard", _("Unless a number or negation changes")),
+        ("short_guard", _("Unless a short text has any replacement")),
     ):
         st.session_state[name] = getattr(policy, name)
         st.checkbox(label, key=name, on_change=_try, args=[name])
-    _slider("Similar from Jaccard", "similar_jaccard", policy)
-    _slider(f"or similar from {score}", f"similar_{score}", policy)
+    _slider(_("Similar from Jaccard"), "similar_jaccard", policy)
+    _slider(
+        _("or similar from cosine") if score == "cosine" else _("or similar from containment"),
+        f"similar_{score}",
+        policy,
+    )
 
 
 def _slider(label: str, name: str, policy: Policy) -> None:
@@ -87,7 +92,7 @@ def _slider(label: str, name: str, policy: Policy) -> None:
     st.select_slider(
         label,
         [*sorted({*_STEPS, value or 1.0}), _OFF],
-        format_func=lambda step: step if step == _OFF else f"{step:.2f}" if step in _STEPS else f"{step:.3f}",
+        format_func=lambda step: _(step) if step == _OFF else f"{step:.2f}" if step in _STEPS else f"{step:.3f}",
         key=name,
         on_change=_try,
         args=[name],
@@ -99,8 +104,12 @@ def _suggest(preset: evidence.Preset, target: float) -> None:
     policy, basis = evidence.suggest(draft(result), preset, target)
     if policy:
         st.session_state["draft"] = result.policy, policy
-    failed = f"No threshold is estimated to reach {target:.0%}, on {basis}. More labels may help."
-    st.session_state["suggestion"] = f"An estimate from {basis}. It is not certified." if policy else failed
+    failed = _(
+        "No threshold is estimated to reach {target:.0%}, on {basis}. More labels may help.", target=target, basis=basis
+    )
+    st.session_state["suggestion"] = (
+        _("An estimate from {basis}. It is not certified.", basis=basis) if policy else failed
+    )
 
 
 def _effect(result: Result, tried: Result) -> None:
@@ -108,24 +117,30 @@ def _effect(result: Result, tried: Result) -> None:
     estimate = evidence.overall(tried)
     with st.container(horizontal=True):
         st.metric(
-            "Rows removed", f"{removed:,}", f"{removed - before:+,}" if tried is not result else None, delta_color="off"
+            _("Rows removed"),
+            f"{removed:,}",
+            f"{removed - before:+,}" if tried is not result else None,
+            delta_color="off",
         )
-        for title, interval in (("Estimated precision", estimate.precision), ("Estimated recall", estimate.recall)):
-            value, _, span = percent(interval if pilot(tried).enough else None).partition(" (")
+        for title, interval in (
+            (_("Estimated precision"), estimate.precision),
+            (_("Estimated recall"), estimate.recall),
+        ):
+            known = interval if pilot(tried).enough else None
             st.metric(
                 title,
-                value,
-                span.rstrip(")") or None,
+                f"{known.value:.0%}" if known else _("not known"),
+                _("{low:.0%} to {high:.0%}", low=known.low, high=known.high) if known else None,
                 delta_color="off",
                 delta_arrow="off",
-                help="Of pairs among the candidates, with a 95% interval, from labels drawn at random only.",
+                help=_("Of pairs among the candidates, with a 95% interval, from labels drawn at random only."),
             )
         with st.container(width="content"):
-            if st.button("Apply as the policy", type="primary", disabled=tried is result):
+            if st.button(_("Apply as the policy"), type="primary", disabled=tried is result):
                 tried.apply("set by hand", session.who())
                 st.rerun()
             st.button(
-                "Discard",
+                _("Discard"),
                 on_click=st.session_state.pop,
                 args=["draft", None],
                 disabled=tried is result,
@@ -138,20 +153,34 @@ def _by_label(tried: Result, score: str) -> None:
     marks = [*rules_of_thumb(tried, score, "x"), *([charts.line("x", threshold)] if threshold else [])]
     rows = evidence.judged(tried)
     charts.show(
-        distribution(getattr(tried.candidates, score)[rows], tried.labels[rows], score, "labelled pairs", marks)
+        distribution(getattr(tried.candidates, score)[rows], tried.labels[rows], score, _("labelled pairs"), marks)
     )
 
 
 def _confusion(tried: Result) -> None:
     counts = evidence.confusion(tried)
     if not counts.any():
-        notice("Label some pairs to see how these thresholds agree with you.")
+        notice(_("Label some pairs to see how these thresholds agree with you."))
         return
-    st.markdown("**Labels against verdicts**")
+    st.markdown(_("**Labels against verdicts**"))
     st.table(
-        {"verdict →": [f"labelled {NAMES[label]}" for label in (2, 1, 0)]}
-        | {NAMES[v]: counts[::-1, v].tolist() for v in (2, 1, 0)}
+        {_("verdict →"): [_("labelled {label}", label=_(NAMES[label])) for label in (2, 1, 0)]}
+        | {_(NAMES[v]): counts[::-1, v].tolist() for v in (2, 1, 0)}
     )
     effect = evidence.guard_effect(tried)
-    verb = "stops" if tried.policy.guard or tried.policy.short_guard else "would stop"
-    st.caption(f"On these labels the guard {verb} wrong removals: {effect.saved}; true duplicates: {effect.cost}.")
+    if tried.policy.guard or tried.policy.short_guard:
+        st.caption(
+            _(
+                "On these labels the guard stops wrong removals: {saved}; true duplicates: {cost}.",
+                saved=effect.saved,
+                cost=effect.cost,
+            )
+        )
+    else:
+        st.caption(
+            _(
+                "On these labels the guard would stop wrong removals: {saved}; true duplicates: {cost}.",
+                saved=effect.saved,
+                cost=effect.cost,
+            )
+        )

@@ -7,6 +7,7 @@ import streamlit as st
 
 from reviewer.calibration import evidence
 from reviewer.calibration.samples import pilot
+from reviewer.language import _
 from reviewer.results.distributions import second_score
 from reviewer.results.result import Result
 from reviewer.statistics.estimates import Interval
@@ -21,13 +22,16 @@ _LINES = {"precision": ("217, 87, 43", "solid"), "recall": ("61, 131, 221", "das
 def trade_off(result: Result) -> None:
     drawn = pilot(result)
     if not drawn.enough:
-        st.info("Estimates need labels that were drawn at random. Imported and hand-picked ones would bias them.")
-        session.link("label", "Label the pilot", queue="certify")
+        st.info(_("Estimates need labels that were drawn at random. Imported and hand-picked ones would bias them."))
+        session.link("label", _("Label the pilot"), queue="certify")
         return
     st.caption(
-        f"Of pairs among the candidates, as one threshold moves and the rest of the policy stays. From "
-        f"{drawn.labelled} labels drawn at random, weighted by stratum; bands are 95% intervals. "
-        "Duplicates below the floors are not counted."
+        _(
+            "Of pairs among the candidates, as one threshold moves and the rest of the policy stays. From "
+            "{labelled} labels drawn at random, weighted by stratum; bands are 95% intervals. Duplicates below "
+            "the floors are not counted.",
+            labelled=drawn.labelled,
+        )
     )
     scores: list[Literal["jaccard", "cosine"]] = (
         ["jaccard", "cosine"] if second_score(result.scan) == "cosine" else ["jaccard"]
@@ -35,21 +39,21 @@ def trade_off(result: Result) -> None:
     for column, score in zip(st.columns(len(scores)), scores, strict=True):
         with column:
             _curves(result, score)
-    st.subheader("By language and length", anchor=False)
+    st.subheader(_("By language and length"), anchor=False)
     rows = [
         {
-            "pairs": name,
-            "candidates": count,
-            "verdict duplicate": estimate.accepted,
-            "of those, sampled": estimate.sampled,
-            "precision": percent(estimate.precision),
-            "recall": percent(estimate.recall),
+            _("pairs"): _(name),
+            _("candidates"): count,
+            _("verdict duplicate"): estimate.accepted,
+            _("of those, sampled"): estimate.sampled,
+            _("precision"): percent(estimate.precision),
+            _("recall"): percent(estimate.recall),
         }
         for name, (count, estimate) in evidence.breakdown(result).items()
     ]
     st.dataframe(rows, hide_index=True)
-    st.caption("Short texts score high more easily, so look at their precision first.")
-    session.link("label", "Label more at random, to narrow the intervals", queue="sample")
+    st.caption(_("Short texts score high more easily, so look at their precision first."))
+    session.link("label", _("Label more at random, to narrow the intervals"), queue="sample")
 
 
 def _curves(result: Result, score: Literal["jaccard", "cosine"]) -> None:
@@ -57,15 +61,19 @@ def _curves(result: Result, score: Literal["jaccard", "cosine"]) -> None:
     cuts = np.linspace(settings.floor if score == "jaccard" else settings.cosine_floor, 1, 51)
     estimates = evidence.trade_off(result, score, cuts)
     traces = [trace for name in _LINES for trace in _band(name, cuts, [getattr(each, name) for each in estimates])]
-    marks = [*rules_of_thumb(result, score, "x"), *([charts.line("x", threshold, "policy")] if threshold else [])]
+    marks = [*rules_of_thumb(result, score, "x"), *([charts.line("x", threshold, _("policy"))] if threshold else [])]
     axis = {"tickformat": ".0%", "range": [0, 1.02]}
-    charts.show(charts.figure(traces, f"{TITLES[score]} threshold", "", 320, shapes=marks, yaxis=axis, hovermode="x"))
+    charts.show(
+        charts.figure(
+            traces, _("{score} threshold", score=TITLES[score]), "", 320, shapes=marks, yaxis=axis, hovermode="x"
+        )
+    )
 
 
 def _band(name: str, cuts: np.ndarray, intervals: list[Interval | None]) -> list[dict[str, Any]]:
     known = [(cut, each) for cut, each in zip(cuts.tolist(), intervals, strict=True) if each]
-    x, (colour, dash) = [cut for cut, _ in known], _LINES[name]
-    outline = [each.high for _, each in known] + [each.low for _, each in reversed(known)]
+    x, (colour, dash) = [cut for cut, _each in known], _LINES[name]
+    outline = [each.high for _cut, each in known] + [each.low for _cut, each in reversed(known)]
     shared = {"type": "scatter", "mode": "lines"}
     return [
         shared
@@ -81,8 +89,8 @@ def _band(name: str, cuts: np.ndarray, intervals: list[Interval | None]) -> list
         shared
         | {
             "x": x,
-            "y": [each.value for _, each in known],
-            "name": name,
+            "y": [each.value for _cut, each in known],
+            "name": _(name),
             "line": {"color": f"rgb({colour})", "dash": dash},
         },
     ]

@@ -4,9 +4,11 @@ from collections.abc import Callable
 
 import streamlit as st
 
+from reviewer.language import _
 from reviewer.store.jobs import Job, Status
 from reviewer.ui import session
 from reviewer.ui.text import notice
+from reviewer.ui.words import stage_name
 
 
 def watch_scan() -> None:
@@ -24,7 +26,7 @@ def watch(job: Job, published: Callable[[], object]) -> None:
 def outcome(job: Job) -> None:
     """Why the last run did not finish, if it didn't."""
     if (status := job.status()) and status.state in ("failed", "cancelled"):
-        notice(status.error, "error" if status.state == "failed" else "warning")
+        notice(_(status.error), "error" if status.state == "failed" else "warning")
 
 
 @st.fragment(run_every=0.5)
@@ -34,12 +36,14 @@ def _bar(job: Job, published: Callable[[], object], shown: object) -> None:
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="center", border=True):
         st.progress(min(status.done / max(status.total, 1), 1.0), _describe(status), width="stretch")
-        st.button("Cancel", on_click=job.cancel)
+        st.button(_("Cancel"), on_click=job.cancel)
 
 
 def _describe(status: Status) -> str:
-    seconds = status.seconds_left
+    stage, seconds = stage_name(status.stage), status.seconds_left
     if seconds is None:
-        return f"{status.stage}…"
-    left = f"{seconds / 60:.0f} min" if seconds > 90 else f"{max(seconds, 1):.0f} s"
-    return f"{status.stage}: {status.done / status.total:.0%}, about {left} left"
+        return f"{stage}…"
+    share = status.done / status.total
+    if seconds > 90:
+        return _("{stage}: {share:.0%}, about {minutes:.0f} min left", stage=stage, share=share, minutes=seconds / 60)
+    return _("{stage}: {share:.0%}, about {seconds:.0f} s left", stage=stage, share=share, seconds=max(seconds, 1))

@@ -2,6 +2,13 @@
 
 const MARK_TITLES = { number: "changed number", negation: "changed negation" }
 
+// `spoken` is the server's latest data: its `language`, and the `words` of words.py in that language.
+let spoken = { language: "en", words: {} }
+
+function say(english, values = {}) {
+  return (spoken.words[english] ?? english).replace(/\{(\w+)\}/g, (_, name) => values[name])
+}
+
 function element(tag, className, ...children) {
   const made = document.createElement(tag)
   made.className = className
@@ -21,8 +28,8 @@ function drawCard(card) {
     element("div", "head", element("b", "", head.title), ...head.facts.map(fact => element("span", "", fact))),
   )
   if (card.link) {
-    const link = element("a", "link", "Link")
-    Object.assign(link, { href: card.link, target: "_blank", title: "An address to share. It holds no token." })
+    const link = element("a", "link", say("Link"))
+    Object.assign(link, { href: card.link, target: "_blank", title: say("An address to share. It holds no token.") })
     heads.at(-1).append(link)
   }
   const made = element("div", "card", ...heads, ...card.rows.flatMap(row => drawRow(row, card)))
@@ -34,9 +41,10 @@ function drawRow(row, card) {
   if (!row.fold) return [drawSide(row.left, "left"), drawSide(row.right, "right")]
   const fold = button(row.differs ? "fold differs" : "fold", unfold, `⋯ ${row.fold} ⋯`)
   async function unfold() {
-    const response = await fetch(`deck/rows?${new URLSearchParams({ ...card.source, ...row.ask })}`).catch(() => null)
+    const query = new URLSearchParams({ ...card.source, ...row.ask, language: spoken.language })
+    const response = await fetch(`deck/rows?${query}`).catch(() => null)
     if (response?.ok) fold.replaceWith(...(await response.json()).flatMap(more => drawRow(more, card)))
-    else fold.textContent = "That could not be loaded. Click to try again."
+    else fold.textContent = say("That could not be loaded. Click to try again.")
   }
   return [fold]
 }
@@ -45,7 +53,7 @@ function drawSide(segments, side) {
   const parts = segments.map(([text, mark]) => {
     if (mark === "same") return text
     const marked = element("mark", mark, text)
-    marked.title = MARK_TITLES[mark] ?? ""
+    marked.title = say(MARK_TITLES[mark] ?? "")
     return marked
   })
   const made = element("div", `text ${side}`, ...parts)

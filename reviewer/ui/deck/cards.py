@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from reviewer.deciding.verdicts import NAMES
+from reviewer.language import _, later, ngettext, translate
 from reviewer.results.result import Result
 from reviewer.scanning.pairs import Channel, pair_ends
 from reviewer.scanning.scan import Scan
-from reviewer.store.labels import LABELS, PICKED, Labelled
+from reviewer.store.labels import PICKED, Labelled
 from reviewer.store.log import text_key
 from reviewer.text.diff import Row, diff
 from reviewer.text.guard import FINDINGS
@@ -18,7 +19,11 @@ from reviewer.ui.deck.deck import Card, Choice, deck
 from reviewer.ui.deck.texts import find_text, remember
 from reviewer.ui.text import excerpt
 
-CHOICES = [Choice(label, label.capitalize()) for label in LABELS]
+CHOICES = [
+    Choice("duplicate", later("Duplicate")),
+    Choice("similar", later("Similar")),
+    Choice("distinct", later("Distinct")),
+]
 
 _CARD_CHARACTERS = 6_000
 _QUEUE_CHARACTERS = 4_000_000  # Of text diffed for one refill, so that a queue of books does not stall it.
@@ -47,7 +52,7 @@ def review_pair(result: Result, key: int, widget: str, settles: bool = False, sw
 def review_labelled(result: Result | None, pair: Labelled, widget: str, settles: bool = False) -> None:
     """A past label with its stored texts, which the scan may no longer hold."""
     a, b = (find_text(key) or "" for key in pair.key)
-    card = text_card(a, b, [{"title": "Stored text", "facts": []}] * 2)
+    card = text_card(a, b, [{"title": _("Stored text"), "facts": []}] * 2)
     key = (
         next((key for key, each in result.decisions.labelled.items() if each.key == pair.key), None) if result else None
     )
@@ -62,7 +67,7 @@ def text_card(a: str, b: str, heads: list[dict[str, Any]]) -> Card:
     remember(subject["a"], a)
     remember(subject["b"], b)
     rows = diff(a, b)
-    unmarked = not any(mark != "same" for row in rows for _, mark in row.left + row.right)
+    unmarked = not any(mark != "same" for row in rows for _text, mark in row.left + row.right)
     compared = all(row.fold != "not compared" for row in rows)
     return {
         "id": "".join(sorted(subject.values())),
@@ -71,7 +76,7 @@ def text_card(a: str, b: str, heads: list[dict[str, Any]]) -> Card:
         "rows": shown_rows(rows, 0),
         "source": subject,
         "scores": [],
-        "remark": "The two texts differ only in spacing, if at all." if unmarked and compared else "",
+        "remark": _("The two texts differ only in spacing, if at all.") if unmarked and compared else "",
     }
 
 
@@ -83,10 +88,9 @@ def head(scan: Scan, row: int) -> dict[str, Any]:
     ]
     text = scan.text_of[row]
     if text >= 0:
-        facts += [
-            f"{scan.texts.tokens[text]:,} tokens",
-            *[f"{scan.copies[text]:,} exact copies"] * int(scan.copies[text] > 1),
-        ]
+        tokens, copies = scan.texts.tokens[text], scan.copies[text]
+        facts.append(ngettext("{n:,} token", "{n:,} tokens", tokens))
+        facts += [ngettext("{n:,} exact copy", "{n:,} exact copies", copies)] if copies > 1 else []
     return {"title": excerpt(str(scan.ids[row]), 80), "facts": facts}
 
 
@@ -97,12 +101,17 @@ def shown_rows(rows: Sequence[Row], start: int) -> list[dict[str, Any]]:
     for index in range(start, len(rows)):
         row = rows[index]
         if spent > _CARD_CHARACTERS:
-            return [*shown, {"fold": f"Show more ({len(rows) - index:,} rows to go)", "ask": {"from": index}}]
-        sizes = [sum(len(text) for text, _ in side) for side in (row.left, row.right)]
+            return [
+                *shown,
+                {
+                    "fold": ngettext("Show more ({n:,} row to go)", "Show more ({n:,} rows to go)", len(rows) - index),
+                    "ask": {"from": index},
+                },
+            ]
+        sizes = [sum(len(text) for text, _mark in side) for side in (row.left, row.right)]
         if row.fold:
-            what = "that differ" if row.fold == "changed" else row.fold
             shown.append(
-                {"fold": f"{max(sizes):,} characters {what}", "ask": {"row": index}, "differs": row.fold != "unchanged"}
+                {"fold": _folded(row.fold, max(sizes)), "ask": {"row": index}, "differs": row.fold != "unchanged"}
             )
         else:
             shown.append({"left": row.left, "right": row.right})
@@ -110,9 +119,19 @@ def shown_rows(rows: Sequence[Row], start: int) -> list[dict[str, Any]]:
     return shown
 
 
+def _folded(fold: str, size: int) -> str:
+    if fold == "changed":
+        return ngettext("{n:,} character that differs", "{n:,} characters that differ", size)
+    return (
+        ngettext("{n:,} character unchanged", "{n:,} characters unchanged", size)
+        if fold == "unchanged"
+        else ngettext("{n:,} character not compared", "{n:,} characters not compared", size)
+    )
+
+
 def _review(card: Card, pair: Labelled | None, widget: str, settles: bool) -> None:
     if pair:
-        said = "; ".join(f"{each.who}: {each.label}" for each in pair.standing)
+        said = "; ".join(f"{each.who}: {_(each.label)}" for each in pair.standing)
         own = pair.by.get(session.who())
         card = card | {"answer": None if pair.conflict else pair.label, "note": own.note if own else "", "remark": said}
     # Whoever sees the other labels and still answers is overruling them, not adding a second opinion.
@@ -124,11 +143,14 @@ def _scores(result: Result, key: int, at: int) -> list[tuple[str, str]]:
     pair = result.candidates.take(slice(at, at + 1)) if at >= 0 else result.scan.score(np.array([key]))
     scores = [
         ("Jaccard", f"{pair.jaccard[0]:.3f}"),
-        ("containment", f"{pair.containment[0]:.3f}"),
-        ("cosine", "none" if np.isnan(pair.cosine[0]) else f"{pair.cosine[0]:.3f}"),
-        ("guard", "; ".join(text for bit, text in FINDINGS.items() if pair.guard[0] & bit) or "passes"),
+        (_("containment"), f"{pair.containment[0]:.3f}"),
+        (_("cosine"), _("none") if np.isnan(pair.cosine[0]) else f"{pair.cosine[0]:.3f}"),
+        (
+            _("guard"),
+            "; ".join(translate(text) for bit, text in FINDINGS.items() if pair.guard[0] & bit) or _("passes"),
+        ),
     ]
     if at < 0:
         return scores
-    channels = ", ".join(str(channel.name) for channel in Channel(int(pair.channels[0])))
-    return [*scores, ("channels", channels), ("verdict", NAMES[result.policy_verdicts[at]])]
+    channels = ", ".join(_(str(channel.name)) for channel in Channel(int(pair.channels[0])))
+    return [*scores, (_("channels"), channels), (_("verdict"), _(NAMES[result.policy_verdicts[at]]))]

@@ -3,11 +3,16 @@
 
 const REFILL_MS = 250
 
+// While an input method is on, browsers report every key as "Process", and only its place is known.
+function keyOf(event) {
+  return event.key === "Process" ? event.code.replace(/^(Digit|Numpad|Key)/, "") : event.key
+}
+
 class Deck {
   constructor(root, outbox) {
     Object.assign(this, { outbox, current: null, returned: [], answered: new Set(), history: [], scoresShown: false })
     this.note = element("input", "note")
-    Object.assign(this.note, { placeholder: "Note (N)", maxLength: 2000, ariaLabel: "Note" })
+    this.note.maxLength = 2000
     this.note.onkeydown = event => {
       if (!event.isComposing && ["Enter", "Escape"].includes(event.key)) this.leaveNote()
     }
@@ -33,17 +38,27 @@ class Deck {
 
   update(data, setStateValue) {
     const first = !this.data
+    const switched = !first && this.data.language !== data.language
     Object.assign(this, { data, setStateValue })
     if (first) {
       for (const answer of this.outbox.waiting()) this.answered.add(answer.card)
       this.drawBar()
     }
+    if (switched) this.redraw()
     if (data.advance) return this.current || this.show(this.next())
     if (this.current?.id !== data.cards[0].id) this.show(data.cards[0])
     else if (!this.outbox.waiting().length) {
       this.current = data.cards[0]
       this.drawAbout()
     }
+  }
+
+  // The card on screen and its note stay, in the new language.
+  redraw() {
+    const note = this.note.value
+    this.drawBar()
+    this.show(this.data.cards.find(card => card.id === this.current?.id) ?? this.current)
+    this.note.value = note
   }
 
   next() {
@@ -86,7 +101,7 @@ class Deck {
     const typing = target.isContentEditable || target.matches?.("textarea, select, input:not([type=checkbox], [type=radio], [type=range])")
     const front = window.reviewerDecks.findLast(deck => deck.root.checkVisibility())
     if (typing || event.repeat || event.ctrlKey || event.metaKey || event.altKey || front !== this) return
-    const action = this.actions.get(event.key.toLowerCase())
+    const action = this.actions.get(keyOf(event).toLowerCase())
     if (!action) return
     event.preventDefault()
     action()
@@ -95,7 +110,8 @@ class Deck {
   hear(stored) {
     const waiting = this.outbox.waiting().length
     const problem = waiting && this.outbox.problem
-    this.state.textContent = waiting ? `${waiting} not yet saved${problem ? " ⚠" : "…"}` : this.history.length ? "✓ Saved" : ""
+    const unsaved = say("{count} not yet saved", { count: waiting }) + (problem ? " ⚠" : "…")
+    this.state.textContent = waiting ? unsaved : this.history.length ? `✓ ${say("Saved")}` : ""
     this.state.className = problem ? "state problem" : "state"
     this.state.dataset.waiting = waiting
     if (!stored || this.refill) return
@@ -108,7 +124,7 @@ class Deck {
   show(card) {
     this.current = card
     this.note.value = card?.note ?? ""
-    const waiting = this.data.cards.length ? "Loading…" : this.data.empty
+    const waiting = this.data.cards.length ? say("Loading…") : this.data.empty
     this.parts.stage.replaceChildren(card ? drawCard(card) : element("p", "empty", waiting))
     const found = this.parts.stage.querySelector("mark.found")
     this.parts.stage.scrollTop = found ? found.offsetTop - 120 : 0
@@ -122,9 +138,9 @@ class Deck {
     }
     const controls = [
       ...this.data.choices.map(({ value, title }, i) => [`${i + 1}`, title, `choice ${value}`, () => this.answer(value)]),
-      ...(this.data.advance ? [["s", "Skip", "skip", () => this.answer("skip")]] : []),
-      ["u", "Undo", "undo", () => this.undo()],
-      ["v", "Scores", "reveal", toggleScores],
+      ...(this.data.advance ? [["s", say("Skip"), "skip", () => this.answer("skip")]] : []),
+      ["u", say("Undo"), "undo", () => this.undo()],
+      ["v", say("Scores"), "reveal", toggleScores],
     ]
     this.actions = new Map([...controls.map(([key, , , action]) => [key, action]), ["n", () => this.note.focus()]])
     const buttons = controls.map(([key, title, name, action]) => {
@@ -132,6 +148,7 @@ class Deck {
       const click = event => (event.detail && event.currentTarget.blur(), action())
       return button(name, click, element("kbd", "", key.toUpperCase()), title)
     })
+    Object.assign(this.note, { placeholder: say("Note (N)"), ariaLabel: say("Note") })
     this.parts.bar.replaceChildren(...buttons, this.note, this.state)
     this.hear(false)
   }
@@ -159,13 +176,19 @@ class Warning {
     this.outbox = outbox
     this.onOutbox = () => {
       const waiting = outbox.waiting().length
-      this.root.textContent = waiting && outbox.problem ? `⚠ ${waiting} not yet saved, and kept in this browser. ${outbox.problem}` : ""
+      const values = { count: waiting, problem: spoken.words[outbox.problem] ?? outbox.problem }
+      const warning = say("{count} not yet saved, and kept in this browser. {problem}", values)
+      this.root.textContent = waiting && outbox.problem ? `⚠ ${warning}` : ""
     }
     outbox.watchers.add(this.onOutbox)
   }
 
   update(data) {
-    document.cookie = `${data.nameCookie}=${encodeURIComponent(data.who.toWellFormed())}; path=/; max-age=31536000; samesite=lax`
+    for (const [name, value] of Object.entries(data.cookies)) {
+      document.cookie = `${name}=${encodeURIComponent(value.toWellFormed())}; path=/; max-age=31536000; samesite=lax`
+    }
+    // Without it, a browser may draw Chinese in a Japanese font, in plots too.
+    document.documentElement.lang = this.outbox.language = data.language
   }
 
   close() {
@@ -175,6 +198,7 @@ class Warning {
 }
 
 export default function ({ data, parentElement, setStateValue }) {
+  spoken = data
   const mounted = (parentElement.mounted ??= new (data.cards ? Deck : Warning)(parentElement, Outbox.of(data.workspace)))
   mounted.update(data, setStateValue)
   return () => {

@@ -7,8 +7,10 @@ from typing import Any, NamedTuple
 
 import streamlit as st
 
+from reviewer.language import current, translate
 from reviewer.store.log import text_key
-from reviewer.ui import session
+from reviewer.ui import language_switch, session
+from reviewer.ui.deck.words import words
 
 Card = dict[str, Any]
 """What the browser shows and answers about:
@@ -42,7 +44,7 @@ def deck(
     """
     data = _common() | {
         "cards": list(cards),
-        "choices": [choice._asdict() for choice in choices],
+        "choices": [{"value": value, "title": translate(title)} for value, title in choices],
         "kind": kind,
         "context": context,
         "advance": advance,
@@ -65,7 +67,9 @@ def _common() -> dict[str, Any]:
     return {
         "workspace": text_key(str(session.workspace().path)),
         "who": session.who(),
-        "nameCookie": session.NAME_COOKIE,
+        "cookies": {session.NAME_COOKIE: session.who()} | language_switch.cookies(),
+        "language": current(),
+        "words": words(),
     }
 
 

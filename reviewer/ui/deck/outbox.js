@@ -14,6 +14,7 @@ class Outbox {
     this.prefix = `reviewer:${workspace}:`
     this.watchers = new Set()
     this.unwritten = new Map() // Where localStorage is full or forbidden, answers wait in memory.
+    this.language = ""
     this.clock = 0
     this.problem = ""
     setInterval(() => this.send(), RETRY_MS)
@@ -45,7 +46,7 @@ class Outbox {
     if (this.sending || !answers.length) return this.tell(false)
     this.sending = true
     try {
-      const response = await fetch("deck/answers", {
+      const response = await fetch(`deck/answers?language=${this.language}`, {
         method: "POST",
         body: JSON.stringify({ workspace: this.workspace, answers }),
         signal: AbortSignal.timeout(60000),

@@ -8,6 +8,7 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
 from reviewer.errors import ReviewerError
+from reviewer.language import _, speaking, translate
 from reviewer.store.log import text_key
 from reviewer.text.diff import diff
 from reviewer.ui import session
@@ -19,19 +20,20 @@ _MALFORMED = (KeyError, IndexError, TypeError, ValueError)
 
 
 async def _answers(request: Request) -> Response:
-    try:
-        return await run_in_threadpool(_store, await request.json())
-    except ReviewerError as error:
-        return PlainTextResponse(str(error), 503)
-    except _MALFORMED:
-        return PlainTextResponse("The server can't read this answer.", 400)
+    with speaking(request.query_params.get("language")):
+        try:
+            return await run_in_threadpool(_store, await request.json())
+        except ReviewerError as error:
+            return PlainTextResponse(translate(str(error)), 503)
+        except _MALFORMED:
+            return PlainTextResponse(_("The server can't read this answer."), 400)
 
 
 def _store(sent: dict[str, Any]) -> Response:
     """Replies only after the commit, and the browser resends until it has a reply."""
     workspace = session.workspace()
     if sent["workspace"] != text_key(str(workspace.path)):
-        return PlainTextResponse("This address now serves another workspace.", 409)
+        return PlainTextResponse(_("This address now serves another workspace."), 409)
     workspace.log.append(*map(entry_for, sent["answers"]))
     return JSONResponse({"stored": [answer["op"] for answer in sent["answers"]]})
 
@@ -43,7 +45,8 @@ def _rows(request: Request) -> Response:
         if a is None or b is None:
             return PlainTextResponse("These texts are no longer in the workspace.", 404)
         if "from" in asked:
-            return JSONResponse(shown_rows(diff(a, b), int(asked["from"])))
+            with speaking(asked.get("language")):
+                return JSONResponse(shown_rows(diff(a, b), int(asked["from"])))
         row = diff(a, b)[int(asked["row"])]
         return JSONResponse([{"left": row.left, "right": row.right}])
     except _MALFORMED:

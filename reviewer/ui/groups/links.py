@@ -6,6 +6,7 @@ import streamlit as st
 from reviewer.deciding.verdicts import DUPLICATE
 from reviewer.grouping import actions
 from reviewer.grouping.group import Group
+from reviewer.language import _, joined, translate
 from reviewer.results.result import Result
 from reviewer.scanning.pairs import pair_ends
 from reviewer.ui import charts, session
@@ -28,19 +29,25 @@ def graph(group: Group) -> None:
         )
     with right:
         charts.show(heat_map(group))
-    part = f"Only {len(group.drawn)} of {len(group.texts):,} texts are drawn, around the weakest link. "
-    st.caption(
-        part * (len(group.drawn) < len(group.texts)) + "Click the middle of a link to open it. "
-        f"Bridges, whose loss splits the group: {group.bridges.sum():,}. The heat map compares every two directly."
+    part = _(
+        "Only {drawn} of {texts:,} texts are drawn, around the weakest link.",
+        drawn=len(group.drawn),
+        texts=len(group.texts),
     )
+    hint = _(
+        "Click the middle of a link to open it. Bridges, whose loss splits the group: {bridges:,}. The heat map "
+        "compares every two directly.",
+        bridges=group.bridges.sum(),
+    )
+    st.caption(translate(joined([part * (len(group.drawn) < len(group.texts)), hint])))
     titles = {
-        key: f"{_names(group, key)} · Jaccard {jaccard:.3f} · {role}"
+        key: f"{_names(group, key)} · Jaccard {jaccard:.3f} · {translate(role)}"
         for key, jaccard, role in zip(keys, pairs.jaccard, group.roles(pairs.keys), strict=True)
     }
     with st.container(horizontal=True, vertical_alignment="bottom"):
         box = f"link {hash((*titles.values(), opened))}"
         st.selectbox(
-            "Link",
+            _("Link"),
             keys,
             keys.index(opened),
             titles.__getitem__,
@@ -53,17 +60,35 @@ def graph(group: Group) -> None:
 
 def walk(group: Group) -> None:
     result, keys = group.result, group.steps
-    names = [excerpt(group.name(text), 40) for text in group.texts[group.walk[[0, -1]]]]
+    start, end = (excerpt(group.name(text), 40) for text in group.texts[group.walk[[0, -1]]])
     direct = group.ranking.end_jaccard[group.entry]
-    notice(f"From {names[0]} to {names[1]}, hops: {len(keys):,}. Compared directly, their Jaccard is {direct:.3f}.")
+    notice(
+        _(
+            "From {start} to {end}, hops: {keys:,}. Compared directly, their Jaccard is {direct:.3f}.",
+            start=start,
+            end=end,
+            keys=len(keys),
+            direct=direct,
+        )
+    )
     with st.container(horizontal=True, vertical_alignment="center"):
         step = st.pagination(len(keys), key=f"step {hash(keys.tobytes())}", width=330) if len(keys) > 1 else 1
-        ends = len(keys) > 1 and st.toggle("Compare the two ends")
+        ends = len(keys) > 1 and st.toggle(_("Compare the two ends"), key="links compare two")
         key = int(keys[step - 1])
         if not ends:
             here, there = (excerpt(group.name(text), 40) for text in group.texts[group.walk[step - 1 : step + 1]])
             jaccard, role = result.candidates.jaccard[result.index_of(keys)[step - 1]], group.roles(keys[[step - 1]])[0]
-            st.text(f"Step {step}: {here} → {there} · Jaccard {jaccard:.3f} · {role}", width="stretch")
+            st.text(
+                _(
+                    "Step {step}: {here} → {there} · Jaccard {jaccard:.3f} · {role}",
+                    step=step,
+                    here=here,
+                    there=there,
+                    jaccard=jaccard,
+                    role=role,
+                ),
+                width="stretch",
+            )
             _cut_button(group, key)
     _open(group, key)
     first, second = group.walk[[0, -1] if ends else [step - 1, step]]
@@ -83,13 +108,13 @@ def _place(result: Result) -> tuple[object, ...]:
 def _cut_button(group: Group, key: int) -> None:
     result = group.result
     st.button(
-        "Cut this link",
+        _("Cut this link"),
         key=f"cut {result.scan.fingerprint} {key}",
         icon=":material/content_cut:",
         on_click=actions.cut,
         args=[result, key, session.who()],
         disabled=bool(result.verdicts[result.index_of(np.array([key]))[0]] != DUPLICATE),
-        help="The two become similar: neither is removed for the other, and a split keeps them together.",
+        help=_("The two become similar: neither is removed for the other, and a split keeps them together."),
     )
 
 

@@ -7,6 +7,7 @@ import plotly.graph_objects as go
 
 from reviewer.grouping.group import Group
 from reviewer.grouping.ranking import Ranking
+from reviewer.language import _, translate
 from reviewer.ui import charts
 from reviewer.ui.text import chart_text, excerpt
 
@@ -33,10 +34,11 @@ def size_chart(found: Ranking) -> go.Figure:
         "textposition": "outside",
         "cliponaxis": False,
         "customdata": documents,
-        "hovertemplate": "%{y:,} groups, %{customdata:,} documents<extra></extra>",
+        "hovertemplate": _("{groups} groups, {documents} documents", groups="%{y:,}", documents="%{customdata:,}")
+        + "<extra></extra>",
         "marker": {"color": charts.ACCENT},
     }
-    return charts.figure([bars], "documents in a group", "groups", xaxis={"type": "category"})
+    return charts.figure([bars], _("documents in a group"), _("groups"), xaxis={"type": "category"})
 
 
 def graph_chart(group: Group, opened: int) -> go.Figure:
@@ -48,10 +50,15 @@ def graph_chart(group: Group, opened: int) -> go.Figure:
 
     def lines(name: str, **line: Any) -> dict[str, Any]:
         x, y = ends[[name in role for role in roles]].reshape(-1, 2).T
-        return {"type": "scatter", "mode": "lines", "name": name, "x": x, "y": y, "line": line, "hoverinfo": "skip"}
+        return {"type": "scatter", "mode": "lines", "name": _(name), "x": x, "y": y, "line": line, "hoverinfo": "skip"}
 
     x, y = ends[:, :2].mean(axis=1).T
-    middles = _points("links", x, y, [f"Jaccard {j:.3f}: {role}" for j, role in zip(pairs.jaccard, roles, strict=True)])
+    middles = _points(
+        "links",
+        x,
+        y,
+        [_("Jaccard {j:.3f}: {role}", j=j, role=translate(role)) for j, role in zip(pairs.jaccard, roles, strict=True)],
+    )
     is_open = pairs.keys == opened
     middles |= {
         "customdata": [[str(key)] for key in pairs.keys.tolist()],
@@ -110,7 +117,7 @@ def _members(group: Group, fate: str) -> dict[str, Any]:
 
 def _points(name: str, x: np.ndarray, y: np.ndarray, hover: list[str]) -> dict[str, Any]:
     steady = {"unselected": {"marker": {"opacity": 1}, "textfont": {"color": "gray"}}, "textfont": {"color": "gray"}}
-    points = {"type": "scatter", "mode": "markers", "name": name, "x": x, "y": y}
+    points = {"type": "scatter", "mode": "markers", "name": _(name), "x": x, "y": y}
     return points | steady | {"hovertext": hover, "hoverinfo": "text"}
 
 

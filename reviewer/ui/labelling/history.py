@@ -6,6 +6,7 @@ from pathlib import Path
 import streamlit as st
 
 from reviewer.calibration.label_files import import_labels, labels_table
+from reviewer.language import _, ngettext
 from reviewer.store.labels import LABELS, SKIP, Labelled, labelled_pairs, matching
 from reviewer.ui import session
 from reviewer.ui.deck.cards import review_labelled
@@ -18,15 +19,15 @@ from reviewer.ui.text import excerpt, notice
 def past_labels() -> None:
     log = session.workspace().log
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        kinds = st.pills("Show", [*LABELS, SKIP], selection_mode="multi")
-        words = st.text_input("Search texts, notes and names", icon=":material/search:")
+        kinds = st.pills(_("Show"), [*LABELS, SKIP], format_func=_, selection_mode="multi", key="history show")
+        words = st.text_input(_("Search texts, notes and names"), icon=":material/search:", key="history search texts")
         _import()
-        download_table("Export labels", "labels", lambda: labels_table(log))
+        download_table(_("Export labels"), "labels", lambda: labels_table(log))
     pairs = matching(log, labelled_pairs(log)[::-1], kinds, words)
     if pairs:
         browse(pairs, "past labels")
     else:
-        st.info("No label matches." if kinds or words else "No labels yet. Label a queue, or import some.")
+        st.info(_("No label matches.") if kinds or words else _("No labels yet. Label a queue, or import some."))
 
 
 def browse(pairs: Sequence[Labelled], key: str, settles: bool = False) -> None:
@@ -36,15 +37,15 @@ def browse(pairs: Sequence[Labelled], key: str, settles: bool = False) -> None:
         texts = session.workspace().log.texts(key for pair in page for key in pair.key)
         return [
             {
-                "label": "conflict" if pair.conflict else pair.label,
+                _("label"): _("conflict" if pair.conflict else pair.label),
                 "a": excerpt(texts.get(pair.key[0], ""), 60),
                 "b": excerpt(texts.get(pair.key[1], ""), 60),
-                "by": ", ".join(
-                    f"{each.who}: {each.label}" if pair.conflict else each.who
+                _("by"): ", ".join(
+                    f"{each.who}: {_(each.label)}" if pair.conflict else each.who
                     for each in pair.standing or [pair.latest]
                 ),
-                "when": pair.latest.at[:16].replace("T", " "),
-                "note": pair.latest.note,
+                _("when"): pair.latest.at[:16].replace("T", " "),
+                _("note"): pair.latest.note,
             }
             for pair in page
         ]
@@ -55,11 +56,19 @@ def browse(pairs: Sequence[Labelled], key: str, settles: bool = False) -> None:
 
 
 def _import() -> None:
-    with st.popover("Import labels", icon=":material/upload:"):
-        upload = st.file_uploader("A table with the columns a, b and label")
-        if upload and st.button("Import", type="primary"):
+    with st.popover(_("Import labels"), icon=":material/upload:"):
+        upload = st.file_uploader(_("A table with the columns a, b and label"), key="history table columns")
+        if upload and st.button(_("Import"), type="primary"):
             notes: list[str] = []
             counts = import_labels(session.workspace().log, Path(uploaded(upload)), who=session.who(), notes=notes)
             for note in notes:
                 notice(note)
-            notice(f"Imported {counts.imported:,} labels; {counts.unchanged:,} were already here.", "success")
+            notice(
+                ngettext(
+                    "Imported {n:,} label; {unchanged:,} were already here.",
+                    "Imported {n:,} labels; {unchanged:,} were already here.",
+                    counts.imported,
+                    unchanged=counts.unchanged,
+                ),
+                "success",
+            )

@@ -7,6 +7,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from reviewer.calibration.audits import PURPOSES, audit
 from reviewer.calibration.queues import QUEUES, next_pairs
 from reviewer.calibration.team import Desk, stored_overlap, with_overlap
+from reviewer.language import _, joined, later, translate
 from reviewer.results.result import Result
 from reviewer.store.guideline import guideline, set_guideline
 from reviewer.ui import session
@@ -16,32 +17,38 @@ from reviewer.ui.deck.deck import deck, showing
 from reviewer.ui.text import notice
 
 TITLES = {
-    "certify": "Certify",
-    "sample": "Random",
-    "uncertain": "Most uncertain",
-    "near": "Near the threshold",
-    "impact": "Doubtful, by impact",
-    "region": "Selected region",
-    "audit": "Audit",
-    "drift": "Drift",
+    "certify": later("Certify"),
+    "sample": later("Random"),
+    "uncertain": later("Most uncertain"),
+    "near": later("Near the threshold"),
+    "impact": later("Doubtful, by impact"),
+    "region": later("Selected region"),
+    "audit": later("Audit"),
+    "drift": later("Drift"),
 }
 PREFETCHED = 60
 
 _EMPTY = {
-    "certify": "The test needs no more labels. Other queues can still correct single verdicts.",
-    "region": "No unlabelled pair is in the region. Drag over the scatter on the Calibrate page to select one.",
-    "audit": "Nothing is left to audit. Samples are drawn on the Calibrate page.",
-    "drift": "Nothing is left to check. Samples are drawn on the Calibrate page.",
+    "certify": later("The test needs no more labels. Other queues can still correct single verdicts."),
+    "region": later("No unlabelled pair is in the region. Drag over the scatter on the Calibrate page to select one."),
+    "audit": later("Nothing is left to audit. Samples are drawn on the Calibrate page."),
+    "drift": later("Nothing is left to check. Samples are drawn on the Calibrate page."),
 }
 _desk = Desk(lambda seat: get_instance().is_active_session(seat))
 
 
 def label_queue() -> None:
+    session.result()
     st.session_state.setdefault("queue", "certify")
     if st.query_params.get("queue") in QUEUES:
         st.session_state["queue"] = st.query_params.pop("queue")
     queue = st.segmented_control(
-        "Queue", list(QUEUES), format_func=TITLES.__getitem__, required=True, key="queue", label_visibility="collapsed"
+        _("Queue"),
+        list(QUEUES),
+        format_func=lambda name: translate(TITLES[name]),
+        required=True,
+        key="queue",
+        label_visibility="collapsed",
     )
     cards, beside = st.columns([3, 1], gap="medium")
     status = beside.container()
@@ -59,10 +66,11 @@ def _cards(queue: str, status: "st.delta_generator.DeltaGenerator") -> None:
     keys = next_pairs(result, queue, PREFETCHED * (1 + others), st.session_state.get("region")).tolist()
     keys = _desk.deal(seat, session.who(), queue, keys, int(shown) if (shown := showing(key)) else None)
     keys = with_overlap(keys, result.decisions, session.who(), queue, stored_overlap(result.workspace.log))
-    empty = _EMPTY.get(queue, "No unlabelled pair is left in this queue.")
+    empty = translate(_EMPTY.get(queue, _("No unlabelled pair is left in this queue.")))
     deck(pair_cards(result, keys[:PREFETCHED]), CHOICES, key=key, kind="label", context={"queue": queue}, empty=empty)
-    labelling = f" Others labelling now: {others}." * bool(others)
-    st.caption(f"{QUEUES[queue]} Pairs labelled so far: {len(result.decisions.labelled):,}.{labelling}")
+    so_far = _("Pairs labelled so far: {labelled:,}.", labelled=len(result.decisions.labelled))
+    labelling = _("Others labelling now: {others}.", others=others) if others else ""
+    st.caption(translate(joined([QUEUES[queue], so_far, labelling])))
     with status.container():
         _progress(result, queue)
 
@@ -73,18 +81,19 @@ def _progress(result: Result, queue: str) -> None:
     elif queue in PURPOSES and (found := audit(result, queue)):
         drawn = found.removed.drawn + found.kept.drawn
         if found.diagnosis:
-            notice(" ".join([found.diagnosis, *found.findings]))
+            notice(joined([found.diagnosis, *found.findings]))
         else:
-            st.progress(1 - len(found.queue) / drawn, f"{drawn - len(found.queue)} of {drawn} labelled")
+            done = drawn - len(found.queue)
+            st.progress(done / drawn, _("{done} of {drawn} labelled", done=done, drawn=drawn))
 
 
 def _guideline() -> None:
     log = session.workspace().log
-    st.session_state["guideline"] = guideline(log)
+    st.session_state["guideline"] = translate(guideline(log))
     st.text_area(
-        "What counts as a duplicate here",
+        _("What counts as a duplicate here"),
         key="guideline",
         height="content",
-        help="Edit it freely. It is saved in the workspace, and shown to every labeller.",
+        help=_("Edit it freely. It is saved in the workspace, and shown to every labeller."),
         on_change=lambda: set_guideline(log, st.session_state["guideline"], session.who()),
     )

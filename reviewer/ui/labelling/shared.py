@@ -4,6 +4,7 @@ import re
 
 import streamlit as st
 
+from reviewer.language import _
 from reviewer.results.decisions import text_numbers
 from reviewer.scanning.pairs import pair_keys
 from reviewer.ui import session
@@ -18,5 +19,5 @@ def shared_pair(address: str) -> None:
     if len(set(numbers[numbers >= 0].tolist())) == 2:
         review_pair(result, int(pair_keys(numbers[:1], numbers[1:])[0]), "shared deck")
     else:
-        notice("The link's two texts are not in this scan.", "warning")
-    st.button("Go to the queue", on_click=st.query_params.clear, icon=":material/arrow_forward:")
+        notice(_("The link's two texts are not in this scan."), "warning")
+    st.button(_("Go to the queue"), on_click=st.query_params.clear, icon=":material/arrow_forward:")

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from reviewer.calibration.team import agreement, set_overlap, stored_overlap
+from reviewer.language import _
 from reviewer.store.labels import labelled_pairs
 from reviewer.ui import session
 from reviewer.ui.labelling.history import browse
@@ -12,11 +13,11 @@ def team() -> None:
     log = session.workspace().log
     pairs = labelled_pairs(log)
     st.markdown(
-        "Enter your name at the top right. People labelling at once get different pairs, apart from the overlap."
+        _("Enter your name at the top right. People labelling at once get different pairs, apart from the overlap.")
     )
     st.session_state["overlap"] = round(100 * stored_overlap(log))
     st.slider(
-        "Overlap: the share of pairs that everyone labels",
+        _("Overlap: the share of pairs that everyone labels"),
         0,
         100,
         format="%d%%",
@@ -24,25 +25,29 @@ def team() -> None:
         width=420,
         on_change=lambda: set_overlap(log, st.session_state["overlap"] / 100, session.who()),
     )
-    st.subheader("Agreement", anchor=False)
+    st.subheader(_("Agreement"), anchor=False)
     if agreed := agreement(pairs):
         rows = [
             {
-                "labellers": f"{each.first} and {each.second}",
-                "pairs in common": each.pairs,
-                "same label": f"{each.same / each.pairs:.0%}",
-                "kappa": "not defined" if each.kappa is None else f"{each.kappa:.2f}",
+                _("labellers"): _("{first} and {second}", first=each.first, second=each.second),
+                _("pairs in common"): each.pairs,
+                _("same label"): f"{each.same / each.pairs:.0%}",
+                "kappa": _("not defined") if each.kappa is None else f"{each.kappa:.2f}",
             }
             for each in agreed
         ]
         st.dataframe(rows, hide_index=True)
-        st.caption("Cohen's kappa is 0 for chance agreement and 1 for perfect. Under about 0.6, sharpen the guideline.")
+        st.caption(
+            _("Cohen's kappa is 0 for chance agreement and 1 for perfect. Under about 0.6, sharpen the guideline.")
+        )
     else:
-        st.caption("No pair has been labelled by two people yet.")
-    st.subheader("Conflicts to settle", anchor=False)
+        st.caption(_("No pair has been labelled by two people yet."))
+    st.subheader(_("Conflicts to settle"), anchor=False)
     conflicts = [pair for pair in pairs if pair.conflict]
     st.caption(
-        "Until it is settled, a conflict removes nothing. Open one and give the final label." if conflicts else "None."
+        _("Until it is settled, a conflict removes nothing. Open one and give the final label.")
+        if conflicts
+        else _("None.")
     )
     if conflicts:
         browse(conflicts, "conflicts", settles=True)

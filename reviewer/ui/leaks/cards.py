@@ -1,12 +1,20 @@
 """Matches as cards for the deck: the item beside the document, level with the highlighted span."""
 
+from reviewer.language import _, later
 from reviewer.leaks.result import LeakResult
 from reviewer.leaks.verdicts import VERDICTS, Shown
 from reviewer.text.diff import diff
 from reviewer.ui.deck.deck import Card, Choice
 from reviewer.ui.text import excerpt
+from reviewer.ui.words import kind_name
 
-TITLES = dict(zip(VERDICTS, ("Leak", "Same template", "Related knowledge only", "Unrelated"), strict=True))
+TITLES = dict(
+    zip(
+        VERDICTS,
+        (later("Leak"), later("Same template"), later("Related knowledge only"), later("Unrelated")),
+        strict=True,
+    )
+)
 CHOICES = [Choice(*each) for each in TITLES.items()]
 
 Segments = list[tuple[str, str]]
@@ -17,7 +25,7 @@ def hit_card(result: LeakResult, match: int) -> Card:
     before = "…" * (shown.offset > 0) + shown.excerpt[: shown.start - shown.offset]
     after = shown.excerpt[shown.end - shown.offset :] + "…" * (shown.offset + len(shown.excerpt) < shown.length)
     item, span = _compared(shown)
-    place = f"characters {shown.start:,} to {shown.end:,} of {shown.length:,}"
+    place = _("characters {start:,} to {end:,} of {length:,}", start=shown.start, end=shown.end, length=shown.length)
     return {
         "id": "".join(shown.key),
         "subject": shown.to_json(),
@@ -30,9 +38,9 @@ def hit_card(result: LeakResult, match: int) -> Card:
             {"left": item, "right": [*span, (after, "same")]},
         ],
         "scores": [
-            ("kind", shown.kind.replace("_", " ")),
-            ("score", f"{shown.score:.2f}"),
-            ("threshold", f"{shown.score - result.lead[match]:.2f}"),
+            (_("kind"), kind_name(shown.kind)),
+            (_("score"), f"{shown.score:.2f}"),
+            (_("threshold"), f"{shown.score - result.lead[match]:.2f}"),
         ],
     }
 

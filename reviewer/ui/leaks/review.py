@@ -3,6 +3,7 @@
 import numpy as np
 import streamlit as st
 
+from reviewer.language import _, later, translate
 from reviewer.leaks import verdicts
 from reviewer.leaks.result import QUEUES, LeakResult
 from reviewer.ui import session
@@ -11,17 +12,23 @@ from reviewer.ui.leaks.cards import CHOICES, hit_card
 from reviewer.ui.leaks.state import latest_leaks
 from reviewer.ui.tables import pick_row
 from reviewer.ui.text import excerpt
+from reviewer.ui.words import kind_name
 
 PREFETCHED = 40
 
-_ABOUT = {
-    "semantic hits": "Paraphrases and translations. Their documents stay in the corpus unless you confirm them.",
-    "near misses": "The best matches just under their thresholds. A leak among them becomes a hit.",
-    "lexical hits": "Copies and edits, the weakest first. Their documents are removed unless you reject them.",
+_TITLES = {
+    "semantic hits": later("Semantic hits"),
+    "near misses": later("Near misses"),
+    "lexical hits": later("Lexical hits"),
 }
-_GUIDELINE = (
-    "**Leak:** this very item, in any words or language. **Same template:** its wording with other numbers or "
-    "names. Teaching the same topic is **related knowledge**, not a leak."
+_ABOUT = {
+    "semantic hits": later("Paraphrases and translations. Their documents stay in the corpus unless you confirm them."),
+    "near misses": later("The best matches just under their thresholds. A leak among them becomes a hit."),
+    "lexical hits": later("Copies and edits, the weakest first. Their documents are removed unless you reject them."),
+}
+_GUIDELINE = later(
+    "**Leak:** this very item, in any words or language. **Same template:** its wording with other numbers "
+    "or names. Teaching the same topic is **related knowledge**, not a leak."
 )
 
 
@@ -30,7 +37,12 @@ def review_queue() -> None:
     first = next((name for name in QUEUES if len(result.queue(name))), QUEUES[0])
     st.session_state.setdefault("hit queue", first)
     queue = st.segmented_control(
-        "Queue", QUEUES, format_func=str.capitalize, required=True, key="hit queue", label_visibility="collapsed"
+        _("Queue"),
+        QUEUES,
+        format_func=lambda name: translate(_TITLES[name]),
+        required=True,
+        key="hit queue",
+        label_visibility="collapsed",
     )
     _cards(str(queue))
 
@@ -40,17 +52,30 @@ def _cards(queue: str) -> None:
     result = latest_leaks()
     waiting = result.queue(queue, verdicts.skipped(result.workspace.log, session.who()))
     cards = [hit_card(result, match) for match in waiting[:PREFETCHED]]
-    empty = "Nothing is left in this queue. What you skipped is under Matches."
+    empty = _("Nothing is left in this queue. What you skipped is under Matches.")
     deck(cards, CHOICES, key=f"hits {queue} {result.searched.name}", kind=verdicts.KIND, context={}, empty=empty)
-    st.caption(f"{len(waiting):,} to go. {_ABOUT[queue]}  \n{_GUIDELINE}")
+    count = _("{count:,} to go.", count=len(waiting))
+    st.caption(f"{count} {translate(_ABOUT[queue])}  \n{translate(_GUIDELINE)}")
 
 
 @st.fragment
 def match_list() -> None:
     result = latest_leaks()
     reviewed = result.verdict != verdicts.UNREVIEWED
-    lists = {"Hits": result.is_hit, "Near misses": ~result.is_hit & ~reviewed, "Reviewed": reviewed}
-    chosen = st.segmented_control("List", list(lists), default="Hits", required=True, label_visibility="collapsed")
+    lists = {
+        later("Hits"): result.is_hit,
+        later("Near misses"): ~result.is_hit & ~reviewed,
+        later("Reviewed"): reviewed,
+    }
+    chosen = st.segmented_control(
+        _("List"),
+        list(lists),
+        default=next(iter(lists)),
+        format_func=translate,
+        required=True,
+        label_visibility="collapsed",
+        key="review list",
+    )
     listed = np.flatnonzero(lists[str(chosen)])
     # Positions change with the search and the thresholds, and a choice must not slide to another match.
     key = f"matches {result.searched.name} {result.thresholds.table().tolist()}"
@@ -58,7 +83,7 @@ def match_list() -> None:
     if match is not None:
         card, given = hit_card(result, match), result.verdicts.get(result.shown(match).key)
         card |= (
-            {"answer": given.verdict, "note": given.note, "remark": f"{given.who}: {given.verdict}"} if given else {}
+            {"answer": given.verdict, "note": given.note, "remark": f"{given.who}: {_(given.verdict)}"} if given else {}
         )
         deck([card], CHOICES, key="one hit", kind=verdicts.KIND, context={}, advance=False)
 
@@ -66,7 +91,7 @@ def match_list() -> None:
 def _rows(result: LeakResult, page: list[int]) -> list[dict[str, object]]:
     names = ("unreviewed", *verdicts.VERDICTS)
     return [
-        {"item": str(shown.item.id), "document": shown.doc_id, "kind": shown.kind.replace("_", " ")}
-        | {"score": round(shown.score, 2), "verdict": names[verdict + 1], "text": excerpt(shown.span)}
+        {_("item"): str(shown.item.id), _("document"): shown.doc_id, _("kind"): kind_name(shown.kind)}
+        | {_("score"): round(shown.score, 2), _("verdict"): _(names[verdict + 1]), _("text"): excerpt(shown.span)}
         for shown, verdict in zip(map(result.shown, page), result.verdict[page], strict=True)
     ]
