@@ -3,7 +3,8 @@
     python benchmarks/clusters.py FILE... [--text-dedup PYTHON] [--static MODEL] [--semantic MODE]
 
 A file has the columns `text` and `cluster`. A tool's pairs are all those within its groups, and the true pairs all
-those within the clusters. For `certified`, the clusters answer every label that calibration asks for.
+those within the clusters. `receipts` groups each kept row with the rows removed for it, as SemHash does; groups and
+families are connected components. For `certified`, the clusters answer every label that calibration asks for.
 """
 
 import argparse
@@ -30,8 +31,13 @@ def groups_of(result: reviewer.Result) -> np.ndarray:
     return np.where(result.groups < 0, -1 - np.arange(len(result.groups)), result.groups)
 
 
+def stars_of(result: reviewer.Result) -> np.ndarray:
+    return np.where(result.keep, np.arange(len(result.keep)), result.receipts.kept_row)
+
+
 def ours(result: reviewer.Result, texts: list[str], truth: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:
     yield f"reviewer ({result.scan.record.semantic}), groups", groups_of(result)
+    yield "reviewer, receipts", stars_of(result)
     yield "reviewer, families", result.families()
     labelled, labels = result, 0
     while len((found := certify(labelled)).queue):
@@ -43,8 +49,9 @@ def ours(result: reviewer.Result, texts: list[str], truth: np.ndarray) -> Iterat
         )
         labelled, labels = reviewer.Result.of(result.workspace), labels + len(a)
     name = f"certified at {found.target}" if found.policy else "nothing certified"
-    # The policy alone counts: the labelled pairs get no special treatment.
-    yield f"reviewer, {name}, {labels} labels", groups_of(result.with_policy(found.policy))
+    certified = result.with_policy(found.policy)  # From before the labels, so that only the policy counts.
+    yield f"{name} ({labels} labels), groups", groups_of(certified)
+    yield f"{name} ({labels} labels), receipts", stars_of(certified)
 
 
 def text_dedup(python: Path, corpus: Path) -> np.ndarray:

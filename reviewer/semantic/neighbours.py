@@ -15,6 +15,7 @@ CLOSE = 0.85
 WIDER = 10
 """A text whose last neighbour is still this close is searched again, for this many times more of them."""
 
+_PROBES = 40
 _TRAINING_A_LIST = 24
 _STEP = 8192
 
@@ -55,21 +56,23 @@ def neighbours(
         rows = np.arange(start, min(start + _STEP, len(vectors)))
         pairs, last = _search(index, vectors, rows, count, floor)
         close = last >= max(CLOSE, floor)
-        more, last[close] = _search(index, vectors, rows[close], count * WIDER, max(CLOSE, floor))
-        found += [pairs, more]
+        found.append(pairs)
+        if close.any():  # With no queries, faiss can divide by zero and end the process.
+            more, last[close] = _search(index, vectors, rows[close], count * WIDER, max(CLOSE, floor))
+            found.append(more)
         crowded.append(rows[last >= max(floor, crowded_from)])
     packed = sorted_set(np.concatenate(found))
     return Neighbours(packed >> 32, packed & 0xFFFFFFFF, np.concatenate(crowded))
 
 
 def search_seconds(count: int) -> float:
-    """A rough time for `neighbours`, fitted on 384 dimensions and x86 cores."""
-    return (count**2 * 8e-9 if count <= FLAT_LIMIT else count * 8e-5 + count**1.5 * 1e-7) / thread_count()
+    """A rough time for `neighbours`, fitted from 15,000 to a million vectors of 384 dimensions on an AMD EPYC core."""
+    a_vector = 8e-9 * count if count <= FLAT_LIMIT else 4.2e-5 + 1.9e-9 * _PROBES * count / _lists(count)
+    return count * a_vector / thread_count()
 
 
-def _lists_and_probes(count: int) -> tuple[int, int]:
-    lists = int(1.2 * count**0.5)
-    return lists, min(max(lists // 32, 16), 48)
+def _lists(count: int) -> int:
+    return int(1.2 * count**0.5)
 
 
 def _index(vectors: np.ndarray) -> Any:
@@ -81,10 +84,10 @@ def _index(vectors: np.ndarray) -> Any:
     if size <= FLAT_LIMIT:
         index = faiss.IndexFlatIP(width)
     else:
-        (lists, probes), codes = _lists_and_probes(size), f"PQ{width // 4}x4fs" if width % 4 == 0 else "SQ8"
+        lists, codes = _lists(size), f"PQ{width // 4}x4fs" if width % 4 == 0 else "SQ8"
         index = faiss.index_factory(width, f"IVF{lists},{codes}", faiss.METRIC_INNER_PRODUCT)
-        index.nprobe = probes
-        index.cp.niter, index.cp.min_points_per_centroid = 6, 1  # More training found no more neighbours.
+        index.nprobe = _PROBES
+        index.cp.niter, index.cp.min_points_per_centroid = 6, 1  # Empirical: more training barely helps.
         index.train(vectors[: _TRAINING_A_LIST * lists])  # Texts come in digest order: the first are a random sample.
     index.add(vectors)
     return index

@@ -58,3 +58,7 @@ def test_cosines_are_dot_products_at_any_width(width):
     chance = np.random.default_rng(0)
     vectors, (a, b) = unit_length(chance.normal(size=(50, width)).astype(np.float32)), chance.integers(50, size=(2, 99))
     assert cosines(vectors, a, b) == pytest.approx((vectors[a] * vectors[b]).sum(axis=1), abs=2e-6)
+
+
+def test_a_large_flat_search_with_no_crowds_completes():
+    assert not found(neighbours(clustered(10_500, 1, 0), 10, 0.9))
