@@ -15,7 +15,7 @@ import numpy as np
 from sklearn.feature_extraction.text import CountVectorizer
 
 import reviewer
-from reviewer.deciding.groups import components
+from reviewer.components import components
 from reviewer.deciding.verdicts import SIMILAR
 from reviewer.results.result import Result
 from reviewer.splitting.holdout import by_family

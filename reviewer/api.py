@@ -20,8 +20,8 @@ from reviewer.progress import Progress, silent
 from reviewer.reading.options import ReadOptions
 from reviewer.results.result import Result
 from reviewer.results.tables import named, score_columns
+from reviewer.run import repaired, scan_files, scan_frame
 from reviewer.scanning.given_pairs import score_pairs
-from reviewer.scanning.run import repaired, scan_files, scan_frame
 from reviewer.scanning.scan import EngineFile
 from reviewer.settings import ScanSettings, SemanticMode
 from reviewer.store.workspace import Workspace

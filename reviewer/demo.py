@@ -10,7 +10,7 @@ from reviewer.leaks.settings import LeakSettings, Request
 from reviewer.leaks.stored import SearchFiles
 from reviewer.progress import Progress
 from reviewer.reading.options import ReadOptions
-from reviewer.scanning.run import scan_files
+from reviewer.run import scan_files
 from reviewer.settings import ScanSettings
 from reviewer.store.labels import labelled_pairs
 from reviewer.store.workspace import Workspace

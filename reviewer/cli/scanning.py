@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 def open_workspace(path: Path, repair: bool = True) -> "Workspace":
     """One that exists: a mistyped -w must not pass for an empty workspace."""
-    from reviewer.scanning.run import repaired
+    from reviewer.run import repaired
     from reviewer.store.workspace import Workspace
 
     if not path.exists():
@@ -46,7 +46,7 @@ def open_result(workspace: Path) -> "Result":
 def scan(files: tuple[str, ...], policy_file: Path | None, workspace: Path, as_json: bool, **given: Any) -> None:
     """Find exact copies, near copies and paraphrases in FILES."""
     from reviewer.results.result import Result
-    from reviewer.scanning.run import scan_files
+    from reviewer.run import scan_files
     from reviewer.scanning.scan import EngineFile
     from reviewer.store import policies
     from reviewer.store.workspace import Workspace

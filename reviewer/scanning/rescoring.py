@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reviewer.arrays import offsets_of, positions, sorted_set
-from reviewer.deciding.groups import components
+from reviewer.components import components
 from reviewer.errors import ReviewerError
 from reviewer.lexical.lsh import BUCKET_LIMITS
 from reviewer.reading.corpus import Corpus

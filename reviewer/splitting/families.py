@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reviewer.arrays import to_arrow, to_numpy
-from reviewer.deciding.groups import components
+from reviewer.components import components
 from reviewer.deciding.keep_order import column
 from reviewer.deciding.verdicts import SIMILAR
 from reviewer.reading.values import TEXT, is_list, scalar

@@ -7,7 +7,7 @@ import streamlit as st
 from reviewer import language
 from reviewer.errors import cause_of
 from reviewer.language import _, later, translate
-from reviewer.scanning.run import start_scan
+from reviewer.run import start_scan
 from reviewer.store.scan_files import DamagedScan
 from reviewer.ui import session
 from reviewer.ui.corpus.form import scan_form
