@@ -15,8 +15,8 @@ from reviewer.leaks.items import Item
 from reviewer.leaks.settings import ItemColumns
 from reviewer.reading.batches import open_sources
 from reviewer.reading.corpus import read_table
-from reviewer.reading.names import find, guess_id, listed
-from reviewer.reading.options import ReadOptions, Source
+from reviewer.reading.names import choice_columns, find, guess_id, listed
+from reviewer.reading.options import ReadOptions, Skipped, Source
 from reviewer.reading.values import spell
 
 _CONTEXTS = ("context", "passage", "article")
@@ -25,7 +25,6 @@ _QUESTIONS = (
     *("sentence", "问题", "题目", "题干"),
 )
 _CHOICES = ("choices", "choices.text", "question.choices", "options", "endings", "mc1_targets.choices", "选项")
-_CHOICE_NAMES = ("{letter}", "option{letter}", "choice{letter}", "选项{letter}", "option{number}", "sol{number}")
 _ANSWERS = ("answer", "answerKey", "answers.text", "answers", "target", "label", "gold", "output", "答案")
 _EXPLANATIONS = ("explanation", "solution", "canonical_solution", "rationale", "cot_content", "code", "解析")
 _LETTERED = re.compile(r"\s*[(（]?([A-Z])[.)）．、:：]\s*")
@@ -36,26 +35,29 @@ class Benchmarks(NamedTuple):
     items: list[Item]
     columns: dict[str, ItemColumns]
     """For each file's path, with the guesses filled in."""
+    notes: list[str]
+    """Such as a file or a sheet that was not read."""
 
 
 def read_benchmarks(inputs: Sequence[str | Path], asked: ItemColumns) -> Benchmarks:
     """Each input is one benchmark: a file, a folder or a glob."""
     if not inputs:
         raise ReviewerError(later("Name at least one benchmark file."))
-    files, columns = [], {}
+    files, columns, notes = [], {}, []
     for name, given in zip(_names(inputs), inputs, strict=True):
-        sources, _ = open_sources([given], ReadOptions())
+        sources, left_out = open_sources([given], ReadOptions())
+        notes += left_out
         for source in sources:
-            table = _table(source)
+            table = _table(source, notes)
             columns[source.path] = _guess(table.column_names, asked, source.name)
             file = name if len(sources) == 1 else f"{name}/{source.name}"
             files.append((file, _items(table, columns[source.path], name)))
-    return Benchmarks(_with_unique_ids(files), columns)
+    return Benchmarks(_with_unique_ids(files), columns, notes)
 
 
 def column_names(inputs: Sequence[str | Path]) -> list[str]:
     """Those of the first file."""
-    return _table(open_sources(inputs, ReadOptions())[0][0]).column_names
+    return _table(open_sources(inputs, ReadOptions())[0][0], []).column_names
 
 
 def _names(inputs: Sequence[str | Path]) -> list[str]:
@@ -70,20 +72,26 @@ def _names(inputs: Sequence[str | Path]) -> list[str]:
     return list(map(str, paths))
 
 
-def _table(source: Source) -> pa.Table:
-    table = _as_mmlu(source) if source.format == "csv" else None
-    table = read_table(source.path) if table is None else table
+def _table(source: Source, notes: list[str]) -> pa.Table:
+    table = _as_mmlu(source, notes) if source.format == "csv" else None
+    table = read_table(source.path, notes=notes) if table is None else table
     if not len(table):
         raise ReviewerError(later("The benchmark {name} has no items. Check the file.", name=source.name))
     return table
 
 
-def _as_mmlu(source: Source) -> pa.Table | None:
+def _as_mmlu(source: Source, notes: list[str]) -> pa.Table | None:
     """MMLU's own files have no header: a question, four choices and a letter."""
-    table = read_table(source.path, ReadOptions(header_row=0))
-    if table.num_columns == 6 and set(table.column(5).to_pylist()) <= set("ABCD"):
-        return table.rename_columns(["question", *"ABCD", "answer"])
-    return None
+    bad: list[Skipped] = []
+    own_notes: list[str] = []
+    options = ReadOptions(delimiter=",", header_row=0, skip_bad_rows=True)
+    table = read_table(source.path, options, skipped=bad, notes=own_notes)
+    if table.num_columns != 6 or not set(table.column(5).to_pylist()) <= set("ABCD"):
+        return None
+    if bad:  # Read again, to be refused with its line and cause.
+        read_table(source.path, options)
+    notes += own_notes
+    return table.rename_columns(["question", *"ABCD", "answer"])
 
 
 def _guess(names: list[str], asked: ItemColumns, file: str) -> ItemColumns:
@@ -110,21 +118,16 @@ def _guess(names: list[str], asked: ItemColumns, file: str) -> ItemColumns:
                 names=listed(names),
             )
         )
+    question = first(_QUESTIONS)
+    if question == first(["instruction"]):  # Often the same for every item, with the question itself in `input`.
+        question += first(["input"])
     return ItemColumns(
-        named(asked.question) or first(_CONTEXTS) + first(_QUESTIONS),
-        named(asked.choices) or first(_CHOICES) or _choice_columns(names),
+        named(asked.question) or first(_CONTEXTS) + question,
+        named(asked.choices) or first(_CHOICES) or tuple(choice_columns(names)),
         next(iter(named([asked.answer]) or first(_ANSWERS)), None),
         next(iter(named([asked.explanation]) or first(_EXPLANATIONS)), None),
         next(iter(named([asked.item_id])), guess_id(names)),
     )
-
-
-def _choice_columns(names: list[str]) -> tuple[str, ...]:
-    for pattern in _CHOICE_NAMES:
-        spelled = [pattern.format(letter=letter, number=i) for i, letter in enumerate(ascii_uppercase[:10], 1)]
-        if find(spelled[0], names) and find(spelled[1], names):
-            return tuple(found for name in spelled if (found := find(name, names)))
-    return ()
 
 
 def _items(table: pa.Table, columns: ItemColumns, benchmark: str) -> list[Item]:

@@ -61,8 +61,9 @@ class ItemIndex(NamedTuple):
     entries: Entries
     postings: Postings
     answers: Answers
+    words: np.ndarray
     own_words: np.ndarray
-    """float64[entries]: the total of the weights."""
+    """float64[entries]: all its words, and the total of the weights."""
 
 
 def item_index(items: Sequence[Item]) -> ItemIndex:
@@ -76,15 +77,16 @@ def item_index(items: Sequence[Item]) -> ItemIndex:
     at = tokens.offsets[part_of] + np.arange(len(values)) - shingle_bounds[part_of]
     rarity = _rarity(values, entry_of, items)
     weights = _weights(tokens, rarity / _repeats(values, entry_of), at, tokens.offsets[part_of + 1])
-    own_words = sums(weights, bounds)
-    path = _paths(own_words, sums(WORDS[tokens.kinds], bounds))
+    words, own_words = sums(WORDS[tokens.kinds], bounds), sums(weights, bounds)
+    path = _paths(own_words, words)
     weights = np.where(np.repeat(path == SHORT, np.diff(bounds)), WORDS[tokens.kinds], weights)
     findable = sizes[part_of] >= SHINGLE
     asked = np.bincount(entry_of[(part_of == first_part[entry_of]) & (rarity > 0)], minlength=len(parts))
     postings = _postings(values[findable], entry_of[findable], rarity[findable], path, asked)
     path[postings.needed == 0] = UNSCANNED
     part_bounds = np.repeat(tokens.offsets[:-1], sizes), np.repeat(tokens.offsets[1:], sizes)
-    return ItemIndex(Entries(tokens.hashes, weights, *part_bounds, bounds, path), postings, _answers(items), own_words)
+    entries = Entries(tokens.hashes, weights, *part_bounds, bounds, path)
+    return ItemIndex(entries, postings, _answers(items), words, own_words)
 
 
 def most_owners(items: int) -> int:

@@ -5,7 +5,7 @@ import pyarrow as pa
 
 from reviewer.arrays import to_arrow, utf8_buffers
 from reviewer.compiling import inlined, kernel
-from reviewer.leaks.coverage import Cover, best_cover, window_tokens
+from reviewer.leaks.coverage import LEAST_EVIDENCE, Cover, best_cover, window_tokens
 from reviewer.leaks.item_index import SHINGLE, SHORT, Answers, Entries, ItemIndex, Postings
 from reviewer.leaks.matches import NO_MATCHES, PARTIAL, VERBATIM, WITH_ANSWER, Matches, new_matches
 from reviewer.leaks.units import closing
@@ -45,7 +45,9 @@ def lexical_matches(index: ItemIndex, texts: pa.Array) -> Matches:
     _, _, starts, ends, bounds = tokenise(holders)
     span, apart = _locate(*utf8_buffers(holders), starts, ends, bounds, local, found[:, _START : _END + 1].copy())
     score = found[:, _SCORE] / _SCALE
-    score[(index.entries.path[found[:, _ENTRY]] == SHORT) & ~apart & (found[:, _KIND] != WITH_ANSWER)] = _IN_A_SENTENCE
+    # An item from a template has few words of its own, but it is too long to stand whole in a sentence by chance.
+    by_chance = ((index.entries.path == SHORT) & (index.words < LEAST_EVIDENCE))[found[:, _ENTRY]]
+    score[by_chance & ~apart & (found[:, _KIND] != WITH_ANSWER)] = _IN_A_SENTENCE
     matches = new_matches(found[:, _ENTRY], found[:, _ROW], span, score, found[:, _KIND], digests(holders)[local])
     return _with_explanations(matches, found[:, _START], found[:, _END], index.own_words)
 

@@ -42,7 +42,7 @@ def search_files(
     request = replace(request, benchmarks=_absolute(request.benchmarks), corpus=_absolute(request.corpus))
     with leak_job(workspace).run(progress) as report, open_engine(engine) as spread:
         report("Reading the benchmark", 0, 0)
-        items, columns = read_benchmarks(request.benchmarks, request.columns)
+        items, columns, notes = read_benchmarks(request.benchmarks, request.columns)
         size, started, settings = (
             _text_bytes(open_sources(request.corpus, request.options)[0]),
             now(),
@@ -69,7 +69,7 @@ def search_files(
             spool.unlink(missing_ok=True)
             raise
         guessed = {path: asdict(each) for path, each in columns.items()}
-        read = corpus.options, corpus.sources, corpus.integer_ids, corpus.skipped, corpus.notes
+        read = corpus.options, corpus.sources, corpus.integer_ids, corpus.skipped, notes + corpus.notes
         record = Record(request, started, settings.semantic, guessed, *read, found.counts, found.dropped)
         return files.publish(name, record, items, found.paths, found.matches)
 

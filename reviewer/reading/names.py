@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from string import ascii_uppercase
 
 import pyarrow as pa
 
@@ -21,6 +22,7 @@ _RESPONSES = (
     *("output", "outputs", "response", "completion", "answer", "answers", "solution", "target", "targets"),
     *("chosen", "rejected", "输出", "回答", "答案"),
 )
+_CHOICE_NAMES = ("{letter}", "option{letter}", "choice{letter}", "选项{letter}", "option{number}", "sol{number}")
 _PAIRS = [
     *(("sentence1", "sentence2"), ("text1", "text2"), ("texta", "textb"), ("question1", "question2")),
     *(("premise", "hypothesis"), ("source", "target"), ("src", "tgt"), ("en", "zh")),
@@ -63,6 +65,21 @@ def guess_id(columns: Sequence[str]) -> str | None:
     return next(iter(_present(_IDS, columns)), None)
 
 
+def choice_columns(columns: Sequence[str]) -> list[str]:
+    """Such as `A`, `B`, `C` and `D`."""
+    for pattern in _CHOICE_NAMES:
+        spelled = [pattern.format(letter=letter, number=i) for i, letter in enumerate(ascii_uppercase[:10], 1)]
+        if len(_present(spelled[:2], columns)) == 2:
+            return _present(spelled, columns)
+    return []
+
+
+def known_text_columns(table: pa.Table) -> list[str]:
+    """All that hold text under a known name, in an order that the table's does not affect."""
+    wordy = [field.name for field in table.schema if _holds_text(field.type)]
+    return _with_fields((*_BODIES, *TURN_NAMES), wordy, wordy)
+
+
 def guess_text(head: pa.Table, id_column: str | None) -> list[str]:
     """The columns that make up a document, judged by the first rows of a file.
 
@@ -87,7 +104,8 @@ def _by_name(names: list[str], wordy: list[str]) -> list[str]:
     body = (_present(_BODIES, wordy) or _present(_BODIES[:1], names))[:1]
     prompts, responses = _present(_PROMPTS, wordy), _with_fields(_RESPONSES, names, wordy)
     if _present(_CHATS, wordy) or (prompts and (responses or not body)):
-        return body + _with_fields(TURN_NAMES, names, wordy)
+        asked = _with_fields((*_CONTEXTS, *_PROMPTS, *_CHATS), names, wordy)
+        return body + asked + choice_columns(names) + responses
     pairs = (found for pair in _PAIRS if len(found := _present(pair, wordy)) == 2)
     return body or next(pairs, [])
 

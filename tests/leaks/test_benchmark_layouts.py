@@ -41,6 +41,26 @@ def test_csv_files_are_read_with_or_without_their_header(tmp_path, content):
     assert [item[2:5] for item in read(tmp_path / "b.csv")] == [("Which?", list("wxyz"), "y")]
 
 
+def test_an_instruction_is_read_with_its_input(tmp_path):
+    write_jsonl(tmp_path / "b.jsonl", [{"instruction": "Solve it.", "input": "Q?", "output": "4"}])
+    assert read(tmp_path / "b.jsonl")[0].question == "Solve it.\nQ?"
+
+
+def test_punctuation_in_the_first_question_of_mmlu_is_no_delimiter_and_a_bad_row_is_refused(tmp_path):
+    rows = 'Pick one; "a"; it,w,x,y,z,C\n"Which, if any?",w,x,y,z,A\n'
+    (path := tmp_path / "b.csv").write_text(rows)
+    assert [item.question for item in read(path)] == ['Pick one; "a"; it', "Which, if any?"]
+    path.write_text(rows + "Which?,w,x\n")
+    with pytest.raises(ReviewerError, match="line 3"):
+        read(path)
+
+
+def test_a_file_that_was_not_read_is_named(tmp_path):
+    write_jsonl(tmp_path / "b.jsonl", [{"question": "Q?"}])
+    (tmp_path / "more.yaml").write_text("question: Q?")
+    assert "more.yaml" in read_benchmarks([tmp_path], ItemColumns()).notes[0]
+
+
 def test_columns_can_be_named_and_a_wrong_name_lists_the_right_ones(tmp_path):
     write_jsonl(path := tmp_path / "b.jsonl", [{"ask": "Q?", "one": "x", "two": "y", "key": "B"}])
     assert read(path, question="ask", choices=["one", "two"], answer="key")[0][2:5] == ("Q?", ["x", "y"], "y")

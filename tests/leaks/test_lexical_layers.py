@@ -114,6 +114,12 @@ def test_a_short_item_counts_only_where_it_stands_whole_and_a_shorter_one_is_lis
     assert (counts["short_items"], counts["unscanned_items"]) == (1, 1)
 
 
+def test_a_whole_item_from_a_template_is_a_hit_even_within_a_sentence(tmp_path):
+    form = "A farmer has {} sheep in the north field and sells half at the spring market. How many are left?"
+    items = [{"id": count, "question": form.format(count)} for count in range(100, 112)]
+    assert found(search(tmp_path, [f"Now consider {form.format(104)} and so on"], items)) == [(104, "d0", "verbatim")]
+
+
 def test_every_copy_in_a_document_is_within_a_span(tmp_path):
     text = hidden(BAKER["question"]) + "\n".join([BAKER["question"]] * 300)
     covered = np.zeros(len(text), bool)
