@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 import xxhash
 
 from reviewer.arrays import Column, to_arrow, to_numpy, whole
-from reviewer.reading.values import TEXT, as_text, scalar
+from reviewer.reading.values import TEXT, as_text, concat, scalar
 
 
 class IdMaker:
@@ -29,12 +29,12 @@ class IdMaker:
         if ids.null_count:
             self.missing += ids.null_count - int(numbered.sum())
             prefixes = pc.if_else(to_arrow(numbered), scalar(""), scalar("row-"))
-            ids = pc.coalesce(as_text(ids), _concat(prefixes, positions.cast(TEXT)))
+            ids = pc.coalesce(as_text(ids), concat(prefixes, positions.cast(TEXT)))
         repeats = self._repeats(ids)
         self.repeated += int(repeats.sum())
         while repeats.any():
             ids = as_text(ids)
-            ids = pc.if_else(to_arrow(repeats), _concat(ids, scalar("#"), positions.cast(TEXT)), ids)
+            ids = pc.if_else(to_arrow(repeats), concat(ids, "#", positions.cast(TEXT)), ids)
             repeats = self._repeats(ids)
         if self._remember and len(ids):
             self._add(self._latest)
@@ -65,7 +65,3 @@ def _typed(ids: pa.Array) -> pa.Array:
         return ids.cast(pa.int64())
     ids = as_text(ids)
     return pc.if_else(pc.equal(ids, scalar("")), pa.nulls(1, TEXT)[0], ids)
-
-
-def _concat(*parts: pa.Array | pa.Scalar) -> pa.Array:
-    return pc.binary_join_element_wise(*parts, scalar(""))

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from reviewer.arrays import Column, offsets_of, strings, table_of, to_arrow, whole
 from reviewer.errors import ReviewerError
@@ -21,6 +22,11 @@ _MAX_DEPTH = 12
 
 def scalar(text: str) -> pa.Scalar:
     return strings([text])[0]
+
+
+def concat(*parts: pa.Array | str) -> pa.Array:
+    pieces = [scalar(part) if isinstance(part, str) else part for part in parts]
+    return pc.binary_join_element_wise(*pieces, scalar(""))
 
 
 def is_text(kind: pa.DataType) -> bool:

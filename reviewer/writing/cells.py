@@ -10,17 +10,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reviewer.arrays import Column, strings, to_arrow, to_numpy, utf8_buffers, whole
-from reviewer.reading.values import TEXT, as_text, scalar, spell
+from reviewer.reading.values import TEXT, as_text, concat, scalar, spell
 
 _ESCAPES = {code: json.dumps(chr(code))[1:-1] for code in (ord("\\"), ord('"'), *range(32))}
 
 
-def concat(*parts: pa.Array | str) -> pa.Array:
-    pieces = [scalar(part) if isinstance(part, str) else part for part in parts]
-    return pc.binary_join_element_wise(*pieces, scalar(""))
-
-
-def joined(texts: Column) -> memoryview:
+def utf8_bytes(texts: Column) -> memoryview:
     data, offsets = utf8_buffers(texts)
     return data[offsets[0] : offsets[-1]].data
 
@@ -83,7 +78,7 @@ def _numbers(array: pa.Array) -> pa.Array:
 
 
 def _json_escaped(texts: pa.Array) -> pa.Array:
-    data = np.frombuffer(joined(texts), np.uint8)
+    data = np.frombuffer(utf8_bytes(texts), np.uint8)
     present = set(np.unique(data[(data < 32) | (data == ord('"')) | (data == ord("\\"))]).tolist())
     for code, escape in _ESCAPES.items():
         if code in present:

@@ -13,8 +13,8 @@ from reviewer.errors import ReviewerError
 from reviewer.reading.batch import Batch
 from reviewer.reading.json_array import member_spans
 from reviewer.reading.options import Source
-from reviewer.reading.values import TEXT, is_text
-from reviewer.writing.cells import concat, csv_fields, json_members
+from reviewer.reading.values import TEXT, concat, is_text
+from reviewer.writing.cells import csv_fields, json_members
 from reviewer.writing.tables import sheet_rows
 
 Texts = Mapping[int, str]

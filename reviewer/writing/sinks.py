@@ -15,8 +15,8 @@ from reviewer.errors import ReviewerError
 from reviewer.reading.batch import Batch
 from reviewer.reading.columnar import ARROW_FILE_MAGIC
 from reviewer.reading.options import Source
-from reviewer.reading.values import TEXT
-from reviewer.writing.cells import concat, csv_line, joined
+from reviewer.reading.values import TEXT, concat
+from reviewer.writing.cells import csv_line, utf8_bytes
 
 Sink = Callable[[Batch, Any, np.ndarray], None]
 """Takes a batch, its records as they are to be written, and the mask of those that go in this file."""
@@ -64,7 +64,7 @@ def _line_sink(path: Path, first: Batch, extra: pa.Schema) -> Iterator[Sink]:
         before = before.rstrip(b"\r\n") + names.encode()
     with text_file(path, source) as write:
         write_lines(before)
-        yield lambda batch, records, mask: write_lines(joined(_chosen(records, mask)))
+        yield lambda batch, records, mask: write_lines(utf8_bytes(_chosen(records, mask)))
 
 
 @contextmanager
@@ -77,7 +77,7 @@ def _json_sink(path: Path, first: Batch, extra: pa.Schema) -> Iterator[Sink]:
         nonlocal after, unwritten
         after = batch.after
         if mask.any():
-            write(joined(concat(gap, _chosen(records, mask)))[unwritten:])
+            write(utf8_bytes(concat(gap, _chosen(records, mask)))[unwritten:])
             unwritten = 0
 
     with text_file(path, first.source) as write:

@@ -10,18 +10,9 @@ import pyarrow as pa
 
 from reviewer.errors import ReviewerError
 from reviewer.reading.formulas import escape_table
-from reviewer.reading.values import TEXT, named_table
+from reviewer.reading.values import TEXT, concat, named_table
 from reviewer.writing.atomic import atomic_file, refuse_inputs, writing
-from reviewer.writing.cells import (
-    cell_texts,
-    concat,
-    csv_fields,
-    csv_line,
-    finite,
-    is_plain,
-    joined,
-    json_members,
-)
+from reviewer.writing.cells import cell_texts, csv_fields, csv_line, finite, is_plain, json_members, utf8_bytes
 
 _SLICE_ROWS = 65_536
 
@@ -52,14 +43,14 @@ def _slices(table: pa.Table) -> Iterator[pa.Table]:
 
 def _write_jsonl(table: pa.Table, path: Path) -> None:
     with path.open("wb") as file:
-        file.writelines(joined(concat("{", json_members(rows), "}\n")) for rows in _slices(table))
+        file.writelines(utf8_bytes(concat("{", json_members(rows), "}\n")) for rows in _slices(table))
 
 
 def _write_json(table: pa.Table, path: Path) -> None:
     with path.open("wb") as file:
         file.write(b"[")
         for index, rows in enumerate(_slices(table)):
-            file.write(joined(concat(",\n{", json_members(rows), "}"))[index == 0 :])
+            file.write(utf8_bytes(concat(",\n{", json_members(rows), "}"))[index == 0 :])
         file.write(b"\n]\n")
 
 
@@ -69,7 +60,7 @@ def _write_delimited(table: pa.Table, path: Path, delimiter: str) -> None:
         file.write(codecs.BOM_UTF8 + f"{header}\r\n".encode())  # The mark makes Excel read UTF-8.
         for rows in _slices(table):
             cells = escape_table(_as_cells(rows))
-            file.write(joined(concat(csv_fields(cells.columns, delimiter), "\r\n")))
+            file.write(utf8_bytes(concat(csv_fields(cells.columns, delimiter), "\r\n")))
 
 
 def _as_cells(table: pa.Table) -> pa.Table:
