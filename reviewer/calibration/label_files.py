@@ -1,5 +1,6 @@
 """Labels in and out, as tables with the columns `a`, `b` and `label`."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -13,12 +14,13 @@ from reviewer.language import later
 from reviewer.reading.corpus import read_table
 from reviewer.reading.names import find
 from reviewer.reading.options import ReadOptions
+from reviewer.results.decisions import text_numbers
 from reviewer.results.given_pairs import text_column
 from reviewer.scanning.pairs import pair_ends
 from reviewer.scanning.ranks import as_text
 from reviewer.scanning.scan import Scan
-from reviewer.store.labels import IMPORTED, LABELS, SKIP, label_entry, labelled_pairs
-from reviewer.store.log import Entry, Log, local_user
+from reviewer.store.labels import IMPORTED, KIND, LABELS, SKIP, label_entry, labelled_pairs
+from reviewer.store.log import Entry, Event, Log, local_user
 
 _OPTIONAL = ("labeller", "note", "labelled_at")
 
@@ -57,16 +59,36 @@ def import_labels(
         blank += not label
         if label:
             entry = replace(label_entry(a, b, label, labeller, note, IMPORTED), at=at)
-            wanted[frozenset((entry.payload["a"], entry.payload["b"])), labeller] = entry
-    known = {
-        (frozenset(pair.key), name): (each.label, each.note)
-        for pair in labelled_pairs(log)
-        for name, each in pair.by.items()
-    }
-    new = [entry for key, entry in wanted.items() if known.get(key) != (entry.payload["label"], entry.payload["note"])]
-    if new:
+            wanted[_subject(entry)] = entry
+    if new := _new(log, wanted.values()):
         log.append(*new)
     return Imported(len(new), len(table) - blank - len(new), blank)
+
+
+def outside_scan(scan: Scan, log: Log) -> int:
+    """How many labelled pairs name a text that the scan lacks, as when a spreadsheet has altered it."""
+    keys = [key for pair in labelled_pairs(log) if pair.standing for key in pair.key]
+    return int((text_numbers(scan, log, keys).reshape(-1, 2) < 0).any(axis=1).sum())
+
+
+def _new(log: Log, entries: Iterable[Entry]) -> list[Entry]:
+    """Without what stands already, and what its labeller has since changed: an old export undoes no correction."""
+    standing = {(frozenset(pair.key), who): each for pair in labelled_pairs(log) for who, each in pair.by.items()}
+    logged = {(*_subject(event), event.at, event.payload["label"]) for event in log.events(KIND)}
+
+    def is_new(entry: Entry) -> bool:
+        label, last = entry.payload["label"], standing.get(_subject(entry))
+        if last is None:
+            return True
+        outdated = entry.at != last.at and (*_subject(entry), entry.at, label) in logged
+        return not outdated and (label, entry.payload["note"]) != (last.label, last.note)
+
+    return list(filter(is_new, entries))
+
+
+def _subject(label: Entry | Event) -> tuple[frozenset[str], str]:
+    """The pair, in either order, and its labeller."""
+    return frozenset((label.payload["a"], label.payload["b"])), label.who
 
 
 def blank_labels_table(scan: Scan, keys: np.ndarray) -> pa.Table:

@@ -32,8 +32,9 @@ def removals(result: Result) -> tuple[np.ndarray, np.ndarray]:
 
 def removals_digest(result: Result) -> str:
     """Changes if any other text is removed, or in favour of another."""
-    keys, links = removals(undecided(result))
-    digest, pairs = result.scan.texts.digest, undecided(result).candidates
+    bare = undecided(result)
+    keys, links = removals(bare)
+    digest, pairs = bare.scan.texts.digest, bare.candidates
     return xxhash.xxh3_128_hexdigest(np.stack([keys, digest[pairs.a[links]], digest[pairs.b[links]]]).tobytes())
 
 

@@ -32,6 +32,8 @@ def _write_queue(result: "Result", keys: "np.ndarray", path: Path | None, overwr
     if not path:
         return ["Label them with `reviewer serve`, or write them out with --to-label FILE."]
     write_table(blank_labels_table(result.scan, keys), path, overwrite=overwrite, inputs=result.scan.record.paths)
+    if not len(keys):
+        return [f"No pair needs a label, so {path} holds none."]
     return [f"Wrote {len(keys)} pairs to {path}. Fill in their labels, then run `reviewer labels import`."]
 
 
@@ -60,6 +62,7 @@ def calibrate(
     if precision:
         set_target(result.workspace.log, precision, who)
     found = certify(result, queue_size=100)
+    written = _write_queue(result, found.queue, to_label, overwrite)  # First, so that a refusal applies nothing.
     if apply and found.policy:
         apply_certificate(result, found, who)
     suggested, warnings = evidence.suggest(result, "removal", found.target), separation.warnings(result)
@@ -81,7 +84,7 @@ def calibrate(
         name: getattr(found, name)
         for name in ("target", "advice", "removals", "labels_used", "labels_needed", "attempt")
     }
-    report(as_json, summary, *lines, *_write_queue(result, found.queue, to_label, overwrite))
+    report(as_json, summary, *lines, *written)
 
 
 @click.command()

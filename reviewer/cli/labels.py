@@ -1,5 +1,6 @@
 """`labels import`, `labels export` and `restore`."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -23,16 +24,21 @@ def labels() -> None:
 @options.common
 def import_(file: Path, who: str, workspace: Path, as_json: bool, **given: Any) -> None:
     """Store the labels in FILE (columns a, b and label)."""
-    from reviewer.calibration.label_files import import_labels
+    from reviewer.calibration.label_files import import_labels, outside_scan
+    from reviewer.store.scan_files import DamagedScan
     from reviewer.store.workspace import Workspace
 
     notes: list[str] = []
-    counts = import_labels(Workspace(workspace).log, file, options.changed(ReadOptions(), given), who, notes)._asdict()
+    place, outside = Workspace(workspace), 0
+    counts = import_labels(place.log, file, options.changed(ReadOptions(), given), who, notes)._asdict()
+    with suppress(DamagedScan):  # Labels need no scan.
+        outside = outside_scan(scan, place.log) if (scan := place.scan()) else 0
     warn(notes)
     report(
         as_json,
-        counts,
+        counts | {"outside_scan": outside},
         "Imported {imported:,} labels; {unchanged:,} were already there and {blank:,} were blank.".format(**counts),
+        *[f"{outside:,} labelled pairs have a text that is not in the scan, and change no verdict."] * bool(outside),
     )
 
 

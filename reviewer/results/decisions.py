@@ -89,8 +89,8 @@ def _labelled(scan: Scan, log: Log) -> tuple[dict[int, Labelled], list[str]]:
     told_apart: list[str] = []
     ends = text_numbers(scan, log, [key for pair in pairs for key in pair.key]).reshape(-1, 2)
     for pair, (a, b), key in zip(pairs, ends.tolist(), pair_keys(*ends.T).tolist(), strict=True):
-        if min(a, b) >= 0 and a != b and (key not in labelled or pair.standing):
-            labelled[key] = pair
+        if min(a, b) >= 0 and a != b:
+            labelled[key] = pair.after(labelled[key]) if key in labelled else pair
         elif a == b >= 0 and NAMES.index(pair.label) < DUPLICATE:
             told_apart += pair.key
     return labelled, told_apart

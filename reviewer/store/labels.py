@@ -58,6 +58,17 @@ class Labelled:
     def latest(self) -> Judgement:
         return max(self.by.values())
 
+    def after(self, earlier: "Labelled") -> "Labelled":
+        """As one pair with `earlier`, whose texts are exact copies of these."""
+        by, independent = _latest(earlier.by, self.by), _latest(earlier.independent, self.independent)
+        return Labelled(self.key, by, independent, max(self.settled_at, earlier.settled_at))
+
+
+def _latest(*judged: dict[str, Judgement]) -> dict[str, Judgement]:
+    """For each person. A skip erases no label."""
+    judgements = (each for by in judged for each in by.values())
+    return {each.who: each for each in sorted(judgements, key=lambda each: (each.label != SKIP, each.seq))}
+
 
 def label_entry(
     a: str, b: str, label: str, who: str = "", note: str = "", queue: str = PICKED, settles: bool = False

@@ -126,3 +126,18 @@ def test_the_guard_on_short_texts_is_kept_where_it_is_what_tells_duplicates_apar
         result = answer(result, found.queue, lambda a, b: "duplicate" if "." in a + b else "distinct")
     assert found.policy.short_guard
     assert found.removals == 300
+
+
+def test_a_keep_rule_that_changes_no_removal_keeps_the_certificate_and_spends_no_attempt(run, labeller):
+    labeller("calibrate", "--apply")
+    result = reviewer.load()
+    kept = result.scan.ids[int(np.flatnonzero(result.keep & (result.groups < 0))[0])].as_py()
+    run("keep", "--protect", f"id={kept}")
+    assert run("policy", "--json")["standing"] == "certified"
+    assert len(result.workspace.log.events("ladder")) == 1
+
+
+def test_a_refused_output_leaves_the_policy_alone(run, labeller):
+    labeller("calibrate")
+    run("calibrate", "--apply", "--to-label", "todo.jsonl", exit_code=2)
+    assert run("policy", "--json")["standing"] == "uncalibrated"

@@ -88,6 +88,25 @@ def test_labels_round_trip_and_a_second_import_adds_nothing(run, tmp_path, suffi
     assert back == [rows[0] | {"label": "duplicate"}, rows[1]]
 
 
+def test_an_old_export_does_not_undo_a_later_label_but_an_edited_one_counts(run, tmp_path):
+    old = {"a": "a", "b": "b", "label": "duplicate", "labeller": "one", "labelled_at": "2020-01-01T00:00:00+00:00"}
+
+    def after(row):
+        run("labels", "import", write_jsonl(tmp_path / "in.jsonl", [row]))
+        return labelled_pairs(Log(tmp_path / "review/review.sqlite"))[0].label
+
+    for label in ("duplicate", "similar", "duplicate"):
+        assert after(old | {"label": label}) == label
+    after(old | {"label": "distinct", "labelled_at": ""})
+    assert after(old) == "distinct"
+
+
+def test_labels_on_texts_that_the_scan_lacks_are_counted(run, tmp_path):
+    scan(["one two", "three four"], tmp_path / "review")
+    rows = [{"a": "one two ", "b": b, "label": "similar"} for b in ("three four", "three f?ur")]
+    assert run("labels", "import", write_jsonl(tmp_path / "in.jsonl", rows), "--json")["outside_scan"] == 1
+
+
 def test_one_bad_label_imports_nothing(run, tmp_path):
     write_jsonl(
         tmp_path / "in.jsonl", [{"a": "a", "b": "b", "label": "similar"}, {"a": "a", "b": "c", "label": "maybe"}]

@@ -60,6 +60,16 @@ def test_a_conflict_removes_nothing_until_it_is_settled(tmp_path):
     assert len(kept(tmp_path)) == 1
 
 
+def test_labels_given_through_different_exact_copies_conflict_too(tmp_path):
+    scan([A, B], tmp_path)
+    label(tmp_path, A, B, "distinct", "one")
+    label(tmp_path, A + " ", B, "skip", "one")
+    label(tmp_path, A + " ", B, "duplicate", "two")
+    assert kept(tmp_path) == {A, B}
+    label(tmp_path, A, B + " ", "duplicate", "one")
+    assert len(kept(tmp_path)) == 1
+
+
 def test_an_entry_sent_twice_is_stored_once_with_who_when_and_both_texts(tmp_path):
     log = Log(tmp_path / "review.sqlite")
     log.append(label(tmp_path, "a'; DROP TABLE events; --", "b\0c", "similar", "one"))
