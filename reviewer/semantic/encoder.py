@@ -1,6 +1,7 @@
 """A sentence-transformers model, as the two things that the product asks of it."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -8,13 +9,14 @@ from typing import Any
 import numpy as np
 
 from reviewer.errors import ReviewerError
+from reviewer.threads import in_threads
 
 CHUNKS = 4
 """The most chunks of one text that the model reads. They are spread from its start to its end."""
 
 _LONGEST_CHUNK = 512
 _CHARACTERS_A_PIECE = 6  # More than tokenisers average, so an excerpt still fills its chunks.
-_BATCH_PIECES = {"cpu": 2048, "cuda": 65536, "mps": 8192}
+_BATCH_PIECES = {"cpu": 1024, "cuda": 65536, "mps": 8192}
 
 
 class ModelError(ReviewerError):
@@ -43,7 +45,11 @@ class Encoder:
         from tokenizers import Tokenizer
 
         self.name = name
-        self._model = model.to(_fastest_type(model.device.type))
+        self._model, self._device = model, model.device.type
+        self._halved = _has_bfloat16(self._device)
+        for layer in model.modules() if self._halved else ():
+            if isinstance(layer, torch.nn.Linear):  # Sums and norms stay in float32, which halves the error.
+                layer.bfloat16()
         self._splitter = Tokenizer.from_str(model.tokenizer.backend_tokenizer.to_str())
         self._splitter.no_truncation()
         self._splitter.no_padding()
@@ -53,6 +59,7 @@ class Encoder:
         self.chunk_size: int = min(model.max_seq_length, _LONGEST_CHUNK) - 2  # Two marks frame a chunk.
         self.identity = f"{name} {_files_of(name)} {CHUNKS}x{self.chunk_size}"
         """Changes whenever the vectors would."""
+        self._read(["The first call sets the tokeniser up, which two threads can't do at once."])
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Sent to a worker, it is loaded there by name, once."""
@@ -61,18 +68,13 @@ class Encoder:
     def encode(self, texts: Sequence[str]) -> np.ndarray:
         """float32[texts, dimensions], of unit length: the mean of each text's chunks."""
         owners, chunks, sizes = map(list, zip(*self.chunks(texts), strict=True))
-        vectors = None
-        for batch in _batches(np.array(sizes), _BATCH_PIECES.get(self._model.device.type, 2048)):
-            part = self._model.encode(
-                [chunks[i] for i in batch],
-                batch_size=len(batch),
-                convert_to_tensor=True,
-                show_progress_bar=False,
-            )
-            if vectors is None:
-                vectors = np.zeros((len(texts), part.shape[1]), np.float32)
-            np.add.at(vectors, [owners[i] for i in batch], unit_length(part.float().cpu().numpy()))
-        return unit_length(np.asarray(vectors))
+        batches = list(_batches(np.array(sizes), _BATCH_PIECES.get(self._device, 2048)))
+        spread = in_threads if self._device == "cpu" else map
+        with _one_torch_thread():
+            parts = np.concatenate(list(spread(self._read, ([chunks[i] for i in batch] for batch in batches))))
+        vectors = np.zeros((len(texts), parts.shape[1]), np.float32)
+        np.add.at(vectors, np.array(owners)[np.concatenate(batches)], unit_length(parts))
+        return unit_length(vectors)
 
     def token_table(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
         """float32[rows, dimensions]: what the transformer's first layer reads. The same on every machine."""
@@ -96,6 +98,13 @@ class Encoder:
             size = min(-(-len(spans) // count), self.chunk_size)
             for start in _spread(len(spans), size, count):
                 yield owner, excerpts[owner][spans[start][0] : spans[start + size - 1][1]], size
+
+    def _read(self, chunks: list[str]) -> np.ndarray:
+        import torch
+
+        with torch.autocast(self._device, torch.bfloat16) if self._halved else nullcontext():
+            part = self._model.encode(chunks, batch_size=len(chunks), convert_to_tensor=True, show_progress_bar=False)
+        return part.float().cpu().numpy()
 
     def _excerpt(self, text: str) -> str:
         """Enough of a text to fill its chunks, so that a book is not tokenised whole."""
@@ -123,16 +132,27 @@ def _batches(sizes: np.ndarray, pieces: int) -> Iterator[np.ndarray]:
         order = order[count:]
 
 
-def _fastest_type(device: str) -> Any:
+@contextmanager
+def _one_torch_thread() -> Iterator[None]:
+    """Each core takes a batch. Torch's own threads wait on each other, and are several times slower on busy cores."""
+    import torch
+
+    before = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
+
+
+def _has_bfloat16(device: str) -> bool:
     """bfloat16 is about three times as fast as float32 where the hardware has it, and slower elsewhere."""
     import torch
 
     if device == "cuda":
-        native = torch.cuda.is_bf16_supported(including_emulation=False)
-    else:
-        features = torch.cpu.get_capabilities()
-        native = device == "cpu" and bool(features.get("avx512_bf16") or features.get("amx_bf16"))
-    return torch.bfloat16 if native else torch.float32
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    features = torch.cpu.get_capabilities()
+    return device == "cpu" and bool(features.get("avx512_bf16") or features.get("amx_bf16"))
 
 
 def _files_of(name: str) -> list[tuple[str, int, int]]:

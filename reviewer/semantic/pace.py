@@ -48,7 +48,6 @@ def _embedding_seconds(texts: MatchTexts, unpaid: np.ndarray, budget: int, encod
         return 0
     trial = new[: np.searchsorted(np.cumsum(unpaid[new]), _TRIAL_TOKENS) + 1]  # In digest order: a random sample.
     sample = texts.only(trial).read().to_pylist()
-    encoder.encode(sample[:1])  # The first call is slow.
     return _seconds(lambda: encoder.encode(sample)) * tokens / unpaid[trial].sum()
 
 
