@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from reviewer.calibration.certification import covered, stored_target
+from reviewer.calibration.certification import NO_CANDIDATES, covered, stored_target
 from reviewer.calibration.removals import NEAR, margins, removals, undecided
 from reviewer.calibration.samples import KIND, candidates_of, seed_of, store_sample, stored_sample
 from reviewer.calibration.standing import standing
@@ -116,6 +116,8 @@ def audit(result: Result, purpose: str) -> Audit | None:
 
 
 def _diagnosis(result: Result, removed: Side, kept: Side) -> str:
+    if not result.pool.size:
+        return NO_CANDIDATES
     allowed, found = 1 - stored_target(result.workspace.log), []
     if removed.rate and removed.rate.value > allowed + 1e-9:
         sure = later("Too loose") if removed.rate.low > allowed else later("Possibly too loose")

@@ -26,6 +26,9 @@ from reviewer.store.workspace import Workspace
 
 DEFAULT_TARGET = 0.9
 CONFIDENCE = 0.95
+NO_CANDIDATES = later(
+    "The scan found no candidates besides exact copies. Lower the floor, or turn the semantic stage on."
+)
 
 _TARGET, _LADDER = "target", "ladder"
 
@@ -88,10 +91,7 @@ def certify(result: Result, target: float | None = None, queue_size: int = 60) -
     target = target or stored_target(result.workspace.log)
     drawn = pilot(result)
     if not drawn.size:
-        advice = later(
-            "The scan found no candidates besides exact copies. Lower the floor, or turn the semantic stage on."
-        )
-        return Certification(target, "no candidates", advice, np.empty(0, np.int64))
+        return Certification(target, "no candidates", NO_CANDIDATES, np.empty(0, np.int64))
     ladder, running = _stored_ladder(result, target), (status := result.workspace.scanning.status()) and status.active
     if not ladder and (drawn.missing or running):
         advice = (

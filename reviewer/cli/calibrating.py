@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from reviewer.cli import options
+from reviewer.cli.opening import open_result, open_workspace
 from reviewer.cli.output import progress_bars, report
-from reviewer.cli.scanning import open_result, open_workspace
 
 if TYPE_CHECKING:
     import numpy as np

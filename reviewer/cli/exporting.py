@@ -1,27 +1,15 @@
 """`export`, `explain` and `experiment`."""
 
 from pathlib import Path
-from typing import Any
 
 import click
 
 from reviewer.cli import options
-from reviewer.cli.output import report
-from reviewer.cli.scanning import open_result
+from reviewer.cli.opening import open_result
+from reviewer.cli.output import report, warnings, wrote
 
-seed = click.option("--seed", type=int, default=0, show_default=True, help="Another seed gives another draw.")
 _source = click.option("--source", metavar="COL", help="The column to give shares by.  [default: guessed]")
 _SHOWN_CANDIDATES = 5
-
-
-def warnings(summary: dict[str, Any]) -> list[str]:
-    return [f"Warning: {warning}" for warning in summary["warnings"]]
-
-
-def wrote(manifest: dict[str, Any], folder: Path | None) -> str:
-    if folder is None:
-        return "Nothing was written. Give -o DIR to write."
-    return f"Wrote {', '.join(manifest['files'])} and manifest.json to {folder}."
 
 
 @click.command()
@@ -85,7 +73,7 @@ def explain(id: str, workspace: Path, as_json: bool) -> None:
 @click.command()
 @options.to_folder
 @click.option("--budget", type=int, help="Tokens in each arm.  [default: all that the deduplicated pool holds]")
-@seed
+@options.seed
 @_source
 @options.common
 def experiment(

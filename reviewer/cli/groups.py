@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, get_args
 import click
 
 from reviewer.cli import options
+from reviewer.cli.opening import open_result
 from reviewer.cli.output import report
-from reviewer.cli.scanning import open_result
 from reviewer.deciding.policy import KeepBy, KeepRule
 from reviewer.errors import ReviewerError
 

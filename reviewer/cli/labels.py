@@ -7,8 +7,8 @@ from typing import Any
 import click
 
 from reviewer.cli import options
+from reviewer.cli.opening import open_workspace
 from reviewer.cli.output import report, warn
-from reviewer.cli.scanning import open_workspace
 from reviewer.reading.options import ReadOptions
 
 

@@ -64,6 +64,7 @@ engine = click.option(
     default="threads",
     help="Run on this machine's threads, or on Ray: the cluster at RAY_ADDRESS, else a private local one.",
 )
+seed = click.option("--seed", type=int, default=0, show_default=True, help="Another seed gives another draw.")
 who = click.option("--who", default="", help="The name to record.  [default: your login]")
 
 file_layout = together(

@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import click
@@ -27,6 +28,16 @@ def report(as_json: bool, summary: dict[str, Any], *lines: str) -> None:
 def warn(notes: list[str]) -> None:
     for note in notes:
         click.echo(plain(note), err=True)
+
+
+def warnings(summary: dict[str, Any]) -> list[str]:
+    return [f"Warning: {warning}" for warning in summary["warnings"]]
+
+
+def wrote(manifest: dict[str, Any], folder: Path | None) -> str:
+    if folder is None:
+        return "Nothing was written. Give -o DIR to write."
+    return f"Wrote {', '.join(manifest['files'])} and manifest.json to {folder}."
 
 
 @contextmanager

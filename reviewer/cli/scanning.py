@@ -1,36 +1,15 @@
 """`scan`, `pairs` and `score`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from reviewer.cli import options
+from reviewer.cli.opening import open_result, open_workspace
 from reviewer.cli.output import progress_bars, report, warn
-from reviewer.errors import ReviewerError
 from reviewer.reading.options import ReadOptions
 from reviewer.settings import ScanSettings
-
-if TYPE_CHECKING:
-    from reviewer.results.result import Result
-    from reviewer.store.workspace import Workspace
-
-
-def open_workspace(path: Path, repair: bool = True) -> "Workspace":
-    """One that exists: a mistyped -w must not pass for an empty workspace."""
-    from reviewer.run import repaired
-    from reviewer.store.workspace import Workspace
-
-    if not path.exists():
-        raise ReviewerError(f"There is no workspace at {path}. Run `reviewer scan FILE`, or name another with -w.")
-    with progress_bars() as progress:
-        return repaired(Workspace(path), progress) if repair else Workspace(path)
-
-
-def open_result(workspace: Path) -> "Result":
-    from reviewer.results.result import Result
-
-    return Result.of(open_workspace(workspace))
 
 
 @click.command()
@@ -109,6 +88,7 @@ def score(file: Path, output: Path, overwrite: bool, workspace: Path, as_json: b
     """Score the pairs in FILE (columns a and b) under the current policy."""
     from reviewer.reading.corpus import read_table
     from reviewer.results.given_pairs import scored_table
+    from reviewer.store.labels import LABELS
     from reviewer.store.workspace import Workspace
     from reviewer.writing.tables import write_table
 
@@ -119,7 +99,8 @@ def score(file: Path, output: Path, overwrite: bool, workspace: Path, as_json: b
     with progress_bars() as progress:
         table = scored_table(table, place, options.changed(place.settings(), given), progress)
     write_table(table, output, overwrite=overwrite, inputs=[file, *place.input_paths()])
-    counts = {name: table["verdict"].to_pylist().count(name) for name in ("duplicate", "similar", "distinct")}
+    verdicts = table["verdict"].to_pylist()
+    counts = {name: verdicts.count(name) for name in LABELS}
     described = ", ".join(f"{count:,} {name}" for name, count in counts.items())
     report(
         as_json,

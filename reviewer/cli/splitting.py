@@ -8,9 +8,8 @@ import click
 from click.core import ParameterSource
 
 from reviewer.cli import options
-from reviewer.cli.exporting import seed, warnings, wrote
-from reviewer.cli.output import report
-from reviewer.cli.scanning import open_result
+from reviewer.cli.opening import open_result
+from reviewer.cli.output import report, warnings, wrote
 from reviewer.splitting.plan import Plan, Reposts
 
 
@@ -18,7 +17,7 @@ from reviewer.splitting.plan import Plan, Reposts
 @click.option("-o", "--output", type=options.PATH, help="A folder. Without one, nothing is written.")
 @options.overwrite
 @click.option("--ratios", default="90,5,5", show_default=True, help="Train, validation and test; or train and test.")
-@seed
+@options.seed
 @click.option("--parent", metavar="COL", help="Rows that share a value, and the row with that id, are one family.")
 @click.option("--by-source", metavar="COL", help="Hold out whole sources.")
 @click.option("--by-time", metavar="COL", help="Hold out the latest rows.")

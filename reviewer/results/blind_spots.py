@@ -20,7 +20,6 @@ class BlindSpot(NamedTuple):
 def blind_spots(scan: Scan) -> list[BlindSpot]:
     """Only those that apply to this scan."""
     record, settings = scan.record, scan.record.settings
-    ran = record.semantic in ("fast", "full")
     counts: dict[str, float] = dict(record.counts) | {
         "miss_chance": 0 if record.engine_file else 1 - Banding.of(settings).chance(settings.floor),
         "other_engine": bool(record.engine_file) * len(scan.texts.digest),
@@ -30,7 +29,7 @@ def blind_spots(scan: Scan) -> list[BlindSpot]:
         "passages_off": (not settings.passages) * len(scan.texts.digest),
         "semantic_off": (record.semantic == "off") * len(scan.texts.digest),
         "semantic_pending": (record.semantic == "pending") * len(scan.texts.digest),
-        "no_cosine": ran * int(np.isnan(scan.pairs.cosine).sum()),
+        "no_cosine": scan.embedded * int(np.isnan(scan.pairs.cosine).sum()),
     }
     n = Counter(counts)
     messages = {

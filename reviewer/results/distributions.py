@@ -28,7 +28,7 @@ def density(scan: Scan, score: str) -> np.ndarray:
 
 def second_score(scan: Scan) -> str:
     """What to set against Jaccard: the cosine if the scan has any."""
-    return "cosine" if scan.record.semantic in ("fast", "full") and density(scan, "cosine").any() else "containment"
+    return "cosine" if scan.embedded and density(scan, "cosine").any() else "containment"
 
 
 def _bins(scores: np.ndarray) -> np.ndarray:

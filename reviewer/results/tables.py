@@ -60,7 +60,7 @@ def documents_table(scan: Scan, rows: np.ndarray) -> pa.Table:
 def exact_pairs(scan: Scan, texts: np.ndarray) -> Pairs:
     """Each text paired with itself, as its exact copies are."""
     one, blank = np.ones(len(texts)), np.zeros(len(texts), np.uint8)
-    cosine = one if scan.record.semantic in ("fast", "full") else one * np.nan
+    cosine = one if scan.embedded else one * np.nan
     return Pairs(texts, texts, one, one, cosine, blank, blank | np.uint8(Channel.exact))
 
 

@@ -98,6 +98,11 @@ class Scan:
     def size(self) -> int:
         return self.documents.num_rows
 
+    @property
+    def embedded(self) -> bool:
+        """Whether the semantic stage ran to its end."""
+        return self.record.semantic in ("fast", "full")
+
     @cached_property
     def ids(self) -> pa.Array:
         return whole(self.documents["id"])

@@ -75,14 +75,13 @@ def curve(
     rule: Rule,
     score: Literal["jaccard", "cosine"],
     thresholds: Sequence[float] | np.ndarray,
-    subset: np.ndarray | None = None,
 ) -> list[Estimate]:
     """One estimate for each of `thresholds` on `score`, with the rule's other threshold held still."""
     values = jaccard if score == "jaccard" else cosine
     cuts, places = np.unique(np.asarray(thresholds, values.dtype), return_inverse=True)
     passed = np.searchsorted(cuts, values, side="right") * (eligible & ~np.isnan(values))
     passed[replace(rule, **{score: np.inf}).accepts(jaccard, cosine, eligible)] = len(cuts)
-    estimates = _estimates(passed, len(cuts), sample, subset)
+    estimates = _estimates(passed, len(cuts), sample)
     return [estimates[place] for place in places]
 
 
@@ -98,7 +97,7 @@ def audit_interval(count: int, sampled: int, population: int) -> Interval | None
     return Interval(count / sampled, fewest(count) / population, 1 - fewest(sampled - count) / population)
 
 
-def _estimates(passed: np.ndarray, rules: int, sample: Sample, subset: np.ndarray | None) -> list[Estimate]:
+def _estimates(passed: np.ndarray, rules: int, sample: Sample, subset: np.ndarray | None = None) -> list[Estimate]:
     """For nested rules, loosest first, of which candidate `i` passes the first `passed[i]`."""
     cells, labels = passed * MOST_STRATA + sample.strata, sample.labels
     if subset is not None:

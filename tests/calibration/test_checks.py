@@ -21,6 +21,11 @@ def test_an_audit_names_the_side_that_errs(run, labeller, jaccard, diagnosis):
     )
 
 
+def test_an_audit_of_no_pairs_gives_no_all_clear(run, tmp_path):
+    scan(["one two", "three four"], tmp_path / "review")
+    assert "no candidates" in run("audit", "--json")["diagnosis"]
+
+
 def test_check_exits_1_on_verdicts_that_got_worse_until_they_are_accepted(run, labeller):
     labeller("calibrate", "--apply")
     assert run("check", "--json")["accepted"]
