@@ -124,7 +124,7 @@ def main() -> None:
     asked = parser.parse_args()
     print(f"reviewer --help: {min(timed([*REVIEWER, '--help']).seconds for _ in range(5)):.2f} s")
     with tempfile.TemporaryDirectory() as folder:
-        corpus = write_jsonl(Path(folder, "corpus.jsonl"), documents(asked.sources, asked.documents, 1000, copies=0.5))
+        corpus = write_jsonl(Path(folder, "corpus.jsonl"), documents(asked.sources, asked.documents, 1000, copies=0.67))
         scan: list[str | Path] = ["scan", corpus, "--semantic", "off", "-w", Path(folder, "review")]
         small = ["scan", write_jsonl(Path(folder, "small.jsonl"), documents(asked.sources, 100, 1000)), *scan[2:]]
         os.environ["NUMBA_CACHE_DIR"] = str(Path(folder, "kernels"))

@@ -10,12 +10,14 @@ import argparse
 import json
 import sys
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 from measuring import Cost, timed, write_jsonl
 from peers import PEERS, shingled
 from scipy import sparse
+from synthetic import documents
 
 import reviewer
 from reviewer.reading.corpus import read_corpus
@@ -40,14 +42,24 @@ def true_pairs(corpus: Path, rows: np.ndarray) -> np.ndarray:
     return np.unique(np.concatenate(keys))
 
 
-def compare(source: Path, peers: list[str], runs: int, folder: Path) -> dict[str, dict[str, float]]:
-    corpus = write_jsonl(folder / "corpus.jsonl", read_corpus([source]).texts.to_pylist())
+def compare(
+    texts: Iterable[str], peers: list[str], text_dedup: str | None, runs: int, folder: Path
+) -> dict[str, dict[str, float]]:
+    corpus = write_jsonl(folder / "corpus.jsonl", texts)
     commands = {
         "reviewer": [sys.executable, "-m", "reviewer", "scan", corpus, "--semantic", "off", "-w", folder / "review"]
     }
     commands |= {
         name: [sys.executable, Path(__file__).with_name("peers.py"), name, corpus, folder / name] for name in peers
     }
+    if text_dedup:
+        peers = [*peers, "text-dedup"]
+        commands["text-dedup"] = [
+            text_dedup,
+            Path(__file__).with_name("text_dedup_peer.py"),
+            corpus,
+            folder / "text-dedup",
+        ]
     timed(commands["reviewer"])  # The first run after installing compiles the kernels.
     rounds = [{name: timed(command) for name, command in commands.items()} for _ in range(runs)]
     costs: dict[str, Cost] = {name: min(each[name] for each in rounds) for name in commands}
@@ -74,11 +86,15 @@ def main() -> None:
     parser.add_argument("files", nargs="+", type=Path)
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--peers", nargs="*", choices=PEERS, default=["rensa", "FastSketchLSH"])
+    parser.add_argument("--text-dedup", metavar="PYTHON", help="An interpreter that has text-dedup")
+    parser.add_argument("--synthetic", type=int, metavar="MB", help="Scan this much text made from each file instead")
     parser.add_argument("--json", action="store_true")
     asked, results = parser.parse_args(), {}
     for source in asked.files:
         with tempfile.TemporaryDirectory() as folder:
-            results[source.stem] = compare(source, asked.peers, asked.runs, Path(folder))
+            made = asked.synthetic and documents([source], 1000 * asked.synthetic, 1000)
+            texts = made or read_corpus([source]).texts.to_pylist()
+            results[source.stem] = compare(texts, asked.peers, asked.text_dedup, asked.runs, Path(folder))
         for name, row in results[source.stem].items() if not asked.json else ():
             print(f"{source.stem:16} {name:14}", "  ".join(f"{key} {value}" for key, value in row.items()), flush=True)
     if asked.json:
