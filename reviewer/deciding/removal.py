@@ -29,7 +29,11 @@ def remove(text_of: np.ndarray, pairs: Pairs, duplicate: np.ndarray, order: Keep
     """
     links = np.flatnonzero(duplicate)
     closeness = pairs.jaccard[links] + np.nan_to_num(pairs.cosine[links]) / 1000
-    kept_row, link = _remove(text_of.astype(np.int32), pairs.a[links], pairs.b[links], closeness, order, copies)
+    a, b = pairs.a[links], pairs.b[links]
+    contested = np.bincount(text_of + 1, minlength=len(text_of) + 1) > 1  # Most rows have no copy and no link.
+    contested[a + 1] = contested[b + 1] = True
+    order = order._replace(rows=order.rows[contested[text_of + 1][order.rows]])
+    kept_row, link = _remove(text_of.astype(np.int32), a, b, closeness, order, copies)
     return Receipts(kept_row, np.append(links, EXACT).astype(np.int32)[link])
 
 
