@@ -101,19 +101,19 @@ class Experiment:
         ]
         shift, where = min(shifts, default=(0.0, ""))
         fell = (
-            later("The {where} falls most, by {value:.2g} points of token share.", where=where, value=-100 * shift)
+            later("The {where} falls most, by {points:.2g} points of token share.", where=where, points=-100 * shift)
             if shift < 0
             else later("No share falls.")
         )
         steps = {
             later("Representatives"): nlater(
                 "In the strongest arm {n:,} row stands for {went:,} that went. Check that they are the better "
-                "copies. The rule is: {keep}",
+                "copies. The rule is: {rule}",
                 "In the strongest arm {n:,} rows stand for {went:,} that went. Check that they are the better "
-                "copies. The rule is: {keep}",
+                "copies. The rule is: {rule}",
                 kept,
                 went=went,
-                keep=self.result.policy.keep.describe(),
+                rule=self.result.policy.keep.describe(),
             ),
             later("Coverage"): joined(
                 [
@@ -140,9 +140,9 @@ class Experiment:
         warnings = nearly_gone(self.result.scan, self.result.keep, self.source)
         warnings += [
             later(
-                "The arm {name} is {budget:,} tokens short: no row that is left would fit uncut.",
+                "The arm {name} is {short:,} tokens short: no row that is left would fit uncut.",
                 name=name,
-                budget=self.budget - arm["tokens"],
+                short=self.budget - arm["tokens"],
             )
             for name, arm in arms.items()
             if arm["tokens"] < 0.99 * self.budget

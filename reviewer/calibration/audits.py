@@ -49,11 +49,12 @@ class Audit:
         def finding(side: Side, rate: Interval) -> str:
             errors, labelled = side.errors, side.labelled
             share = later(
-                "{rate:.0%} of all {population:,} (95% interval {low:.0%} to {high:.0%})",
+                "{rate:.0%} of all {population:,} ({confidence:.0%} interval {low:.0%} to {high:.0%})",
                 rate=rate.value,
                 population=side.population,
                 low=rate.low,
                 high=rate.high,
+                confidence=0.95,
             )
             if side is self.removed:
                 return later(

@@ -68,9 +68,10 @@ class Certification:
 
 
 def claim(target: float, count: int) -> str:
+    share = f"{target * 100:g}%"
     return later(
-        "At least {target:g}% of these {count:,} removals are true duplicates, at {confidence:.0%} confidence.",
-        target=target * 100,
+        "At least {target} of these {count:,} removals are true duplicates, at {confidence:.0%} confidence.",
+        target=share,
         count=count,
         confidence=CONFIDENCE,
     )

@@ -78,8 +78,8 @@ def compare(workspace: Workspace, models: Sequence[str] = (), progress: Progress
     if min(duplicate.sum(), (~duplicate).sum()) < _FEWEST_OF_A_KIND:
         raise ReviewerError(
             later(
-                "Comparing needs {fewest_of_a_kind} pairs labelled duplicate and as many labelled otherwise.",
-                fewest_of_a_kind=_FEWEST_OF_A_KIND,
+                "Comparing needs {fewest} pairs labelled duplicate and as many labelled otherwise.",
+                fewest=_FEWEST_OF_A_KIND,
             )
         )
     found = []

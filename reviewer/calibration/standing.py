@@ -43,7 +43,9 @@ def standing(result: Result) -> Standing:
     if certificate["scan"] == result.scan.fingerprint and _labels_changed(result, certificate):
         return Standing("stale", later("The certificate is stale: labels that it rested on have changed."), certificate)
     attempts = later(
-        "This was attempt {attempt} on this scan, and each attempt has its own 5% risk.", attempt=certificate["attempt"]
+        "This was attempt {attempt} on this scan, and each attempt has its own {risk:.0%} risk.",
+        attempt=certificate["attempt"],
+        risk=0.05,
     )
     said = [claim(certificate["target"], certificate["removals"]), attempts if certificate["attempt"] > 1 else ""]
     return Standing("certified", joined(said), certificate)

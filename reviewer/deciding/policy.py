@@ -27,7 +27,7 @@ class KeepRule:
         if self.by not in get_args(KeepBy):
             raise ReviewerError(
                 later(
-                    "The keep rule must be one of {keepby}, not {by!r}.", keepby=", ".join(get_args(KeepBy)), by=self.by
+                    "The keep rule must be one of {rules}, not {by!r}.", rules=", ".join(get_args(KeepBy)), by=self.by
                 )
             )
         if self.by in ("highest", "lowest", "priority") and not self.column:

@@ -69,7 +69,7 @@ def _why_removed(result: Result, row: int) -> str:
         what = later("It duplicates {kept_id}: {why}.", kept_id=kept_id, why=_why_verdict(result, link))
     if result.order.protected[result.receipts.kept_row[row]]:
         return joined([what, later("That row is pinned or protected, so it stays.")])
-    return joined([what, later("That row comes first under the keep rule: {keep}", keep=result.policy.keep.describe())])
+    return joined([what, later("That row comes first under the keep rule: {rule}", rule=result.policy.keep.describe())])
 
 
 def _why_kept(result: Result, row: int, links: np.ndarray, closest: list[dict[str, Any]]) -> str:

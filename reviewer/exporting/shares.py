@@ -67,10 +67,10 @@ def nearly_gone(scan: Scan, keep: np.ndarray, source: str | None) -> list[str]:
         if (more := len(gone) - _WARNED) > 0:
             warnings.append(
                 nlater(
-                    "So is {n:,} more value of {kinds}.",
-                    "So are {n:,} more values of {kinds}.",
+                    "So is {n:,} more value of {kind}.",
+                    "So are {n:,} more values of {kind}.",
                     more,
-                    kinds=_KINDS[kind],
+                    kind=_KINDS[kind],
                 )
             )
     return warnings

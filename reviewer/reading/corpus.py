@@ -7,6 +7,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from reviewer.errors import ReviewerError
+from reviewer.language import later
 from reviewer.reading.assembly import Assembler, Corpus
 from reviewer.reading.batch import Batch
 from reviewer.reading.batches import BATCH_BYTES, open_sources, read_batches, reading, refuse_bad_rows
@@ -118,8 +119,13 @@ def _with_required(table: pa.Table, source: Source, required: Sequence[str]) -> 
         found = find(name, table.column_names)
         if found is None:
             raise ReviewerError(
-                f"{source.name} has no column {name!r}. It needs {listed(required)}, "
-                f"and has {listed(table.column_names)}."
+                later(
+                    "{file} has no column {column!r}. It needs {required}, and has {column_names}.",
+                    file=source.name,
+                    column=name,
+                    required=listed(required),
+                    column_names=listed(table.column_names),
+                )
             )
         column = table[found] if is_list(table[found].type) else join_columns([table[found]], len(table))
         table = table.set_column(table.column_names.index(found), name, column)

@@ -8,13 +8,23 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reviewer.arrays import Column
+from reviewer.arrays import Column, to_arrow, to_numpy, whole
 from reviewer.errors import ReviewerError
+from reviewer.language import later
 from reviewer.reading.batch import Batch
 from reviewer.reading.limits import MAX_DOCUMENT_MB, MB
-from reviewer.reading.names import TURN_NAMES, find, fold, guess_id, guess_text, is_text_name, listed
+from reviewer.reading.names import (
+    TURN_NAMES,
+    find,
+    fold,
+    guess_id,
+    guess_text,
+    is_text_name,
+    known_text_columns,
+    listed,
+)
 from reviewer.reading.options import ReadOptions, Skipped, Source
-from reviewer.reading.texts import join_columns
+from reviewer.reading.texts import join_columns, join_filled
 from reviewer.reading.values import stack
 
 HEAD_ROWS = 200
@@ -42,6 +52,7 @@ class Roles:
     id: str | None
     text: tuple[str, ...]
     late: tuple[str, ...] = ()
+    guessed: bool = False
 
 
 def take_head(batches: Iterator[Batch], rows: int = HEAD_ROWS) -> tuple[pa.Table, list[Batch]]:
@@ -71,7 +82,7 @@ def choose_roles(head: pa.Table, source: Source, options: ReadOptions) -> Roles:
         text = names
     folded = set(map(fold, text))
     late = [name for name in TURN_NAMES if name not in folded] if folded & set(TURN_NAMES) else []
-    return Roles(id_column, tuple(text), tuple(late))
+    return Roles(id_column, tuple(text), tuple(late), guessed=True)
 
 
 def _meant(name: str, columns: Sequence[str]) -> list[str]:
@@ -114,9 +125,18 @@ def _split(batch: Batch, roles: Roles) -> Documents:
     while late and late[-1] is None:
         late.pop()
     parts = [*roles.text, *late]
-    texts = join_columns([table[name] if name in names else pa.nulls(rows) for name in parts], rows)
+    columns = [table[name] if name in names else pa.nulls(rows) for name in parts]
+    texts = join_columns(columns, rows)
+    if roles.guessed and columns and all(column.null_count for column in columns):
+        texts = _with_other_layouts(texts, columns, table)
     if (pc.max(pc.binary_length(texts)).as_py() or 0) > MAX_DOCUMENT_MB * MB:
-        raise ReviewerError(f"{batch.source.name} has a text over the limit of {MAX_DOCUMENT_MB} MB. Split it.")
+        raise ReviewerError(
+            later(
+                "{name} has a text over the limit of {max_document_mb} MB. Split it.",
+                name=batch.source.name,
+                max_document_mb=MAX_DOCUMENT_MB,
+            )
+        )
     used = tuple(name for name in parts if name in names and name is not None)
     return Documents(
         source=replace(batch.source, text=used),
@@ -129,12 +149,32 @@ def _split(batch: Batch, roles: Roles) -> Documents:
     )
 
 
+def _with_other_layouts(texts: Column, guessed: Sequence[Column], table: pa.Table) -> pa.Array:
+    """A file may mix layouts. A row that has none of the guessed columns gives the known ones that it has."""
+    lacking = to_arrow(np.all([to_numpy(column.is_null()) for column in guessed], axis=0))
+    others = join_filled([table[name] for name in known_text_columns(table)], len(table))
+    return pc.if_else(lacking, others, whole(texts))
+
+
 def _guess_notes(source: Source, roles: Roles, head: pa.Table, options: ReadOptions) -> list[str]:
     if options.text or not len(head) or (len(roles.text) == 1 and is_text_name(roles.text[0])):
         return []
-    return [f"{source.name}: the text was taken from {listed(roles.text)}. To choose, give --text."]
+    return [
+        later(
+            "{file}: the text was taken from {columns}. To choose, give --text.",
+            file=source.name,
+            columns=listed(roles.text),
+        )
+    ]
 
 
 def no_text_column(file: str, asked: Sequence[str], columns: Sequence[str]) -> ReviewerError:
-    lack = f"no column {listed(asked)}" if asked else "no column that looks like text"
-    return ReviewerError(f"{file} has {lack}. Give --text one of its columns: {listed(columns)}.")
+    lack = later("no column {asked}", asked=listed(asked)) if asked else later("no column that looks like text")
+    return ReviewerError(
+        later(
+            "{file} has {lack}. Give --text one of its columns: {columns}.",
+            file=file,
+            lack=lack,
+            columns=listed(columns),
+        )
+    )

@@ -53,9 +53,9 @@ class Plan:
         if self.reposts not in get_args(Reposts):
             raise ReviewerError(
                 later(
-                    "Reposts must be one of {reposts}, not {total!r}.",
+                    "Reposts must be one of {reposts}, not {given!r}.",
                     reposts=", ".join(get_args(Reposts)),
-                    total=self.reposts,
+                    given=self.reposts,
                 )
             )
 

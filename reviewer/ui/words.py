@@ -60,6 +60,7 @@ STORED = {
         later("Saving"),
         later("Reading the benchmark"),
         later("Indexing the benchmark"),
+        later("Embedding the items"),
         later("Searching the corpus"),
         later("Sampling the corpus"),
         later("The stored leak search is damaged, and is being rebuilt"),

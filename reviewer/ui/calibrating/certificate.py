@@ -52,8 +52,9 @@ def certificate_panel(result: Result) -> None:
             on_change=lambda: set_target(log, st.session_state["target"], session.who()),
             help=_(
                 "Choose it before the test starts. Trying several and keeping the best weakens the guarantee, so "
-                "a certificate says which attempt it was. A labeller who errs 3% of the time can rarely certify "
-                "95%."
+                "a certificate says which attempt it was. A labeller who errs {errors:.0%} of the time can "
+                "rarely certify 95%.",
+                errors=0.03,
             ),
         )
         with progress:

@@ -133,7 +133,11 @@ def _effect(result: Result, tried: Result) -> None:
                 _("{low:.0%} to {high:.0%}", low=known.low, high=known.high) if known else None,
                 delta_color="off",
                 delta_arrow="off",
-                help=_("Of pairs among the candidates, with a 95% interval, from labels drawn at random only."),
+                help=_(
+                    "Of pairs among the candidates, with a {confidence:.0%} interval, from labels drawn at "
+                    "random only.",
+                    confidence=0.95,
+                ),
             )
         with st.container(width="content"):
             if st.button(_("Apply as the policy"), type="primary", disabled=tried is result):

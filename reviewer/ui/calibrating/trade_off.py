@@ -28,9 +28,10 @@ def trade_off(result: Result) -> None:
     st.caption(
         _(
             "Of pairs among the candidates, as one threshold moves and the rest of the policy stays. From "
-            "{labelled} labels drawn at random, weighted by stratum; bands are 95% intervals. Duplicates below "
-            "the floors are not counted.",
+            "{labelled} labels drawn at random, weighted by stratum; bands are {confidence:.0%} intervals. "
+            "Duplicates below the floors are not counted.",
             labelled=drawn.labelled,
+            confidence=0.95,
         )
     )
     scores: list[Literal["jaccard", "cosine"]] = (

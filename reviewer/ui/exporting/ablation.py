@@ -47,8 +47,8 @@ def ablation(result: Result) -> None:
         notice(each["finding"], title=f"{number}. {translate(each['step'])}.")
     st.subheader(
         _(
-            "What the strongest arm alone removes ({removed_by_near_alone:,})",
-            removed_by_near_alone=summary["removed_by_near_alone"],
+            "What the strongest arm alone removes ({count:,})",
+            count=summary["removed_by_near_alone"],
         ),
         anchor=False,
     )

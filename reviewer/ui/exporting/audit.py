@@ -94,7 +94,7 @@ def _rates(summary: dict[str, Any]) -> None:
 
 
 def _interval(rate: dict[str, Any]) -> str:
-    return _("95% interval {low:.1%} to {high:.1%}", low=rate["low"], high=rate["high"])
+    return _("{confidence:.0%} interval {low:.1%} to {high:.1%}", low=rate["low"], high=rate["high"], confidence=0.95)
 
 
 @lru_cache(maxsize=1)

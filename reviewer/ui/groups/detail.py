@@ -83,9 +83,9 @@ def _cautions(group: Group) -> None:
         notice(text, "warning", _("Likely a template."))
     if found.shape[entry] == CHAIN:
         text = _(
-            "Its ends are {hops:,} hops apart, with a Jaccard of {end_jaccard:.2f}.",
+            "Its ends are {hops:,} hops apart, with a Jaccard of {jaccard:.2f}.",
             hops=found.hops[entry],
-            end_jaccard=found.end_jaccard[entry],
+            jaccard=found.end_jaccard[entry],
         )
         notice(joined([text, _("A row is removed only if it directly duplicates a kept row.")]), "info", _("A chain."))
     if found.pivoted[entry]:

@@ -64,10 +64,10 @@ def walk(group: Group) -> None:
     direct = group.ranking.end_jaccard[group.entry]
     notice(
         _(
-            "From {start} to {end}, hops: {keys:,}. Compared directly, their Jaccard is {direct:.3f}.",
+            "From {start} to {end}, hops: {hops:,}. Compared directly, their Jaccard is {direct:.3f}.",
             start=start,
             end=end,
-            keys=len(keys),
+            hops=len(keys),
             direct=direct,
         )
     )

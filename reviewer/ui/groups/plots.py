@@ -57,7 +57,10 @@ def graph_chart(group: Group, opened: int) -> go.Figure:
         "links",
         x,
         y,
-        [_("Jaccard {j:.3f}: {role}", j=j, role=translate(role)) for j, role in zip(pairs.jaccard, roles, strict=True)],
+        [
+            _("Jaccard {jaccard:.3f}: {role}", jaccard=j, role=translate(role))
+            for j, role in zip(pairs.jaccard, roles, strict=True)
+        ],
     )
     is_open = pairs.keys == opened
     middles |= {

@@ -108,9 +108,9 @@ def _settings(before: LeakSettings) -> LeakSettings:
         horizontal=True,
     )
     with st.expander(_("More settings")), st.container(horizontal=True):
-        model = st.text_input(_("Model"), before.model, key="form model").strip()
+        model = st.text_input(_("Model"), before.model, key="leak model").strip()
         return LeakSettings(
             semantic,
             model,
-            st.number_input(_("Token budget"), 0, value=before.token_budget, step=500_000, key="form token budget"),
+            st.number_input(_("Token budget"), 0, value=before.token_budget, step=500_000, key="leak token budget"),
         )

@@ -77,7 +77,7 @@ def _self_test(result: LeakResult) -> None:
     if tested := stored_self_test(result):
         rows = [
             {_("alteration"): _(row["alteration"]), _("found"): _of(row["found"], row["planted"])}
-            | {_("recall (95% interval)"): percent(Interval(**row["recall"]))}
+            | {_("recall ({confidence:.0%} interval)", confidence=0.95): percent(Interval(**row["recall"]))}
             for row in tested
         ]
         st.dataframe(rows, hide_index=True)
