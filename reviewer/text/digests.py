@@ -7,7 +7,7 @@ as a kernel because the `xxhash` package takes one Python call a text; tests com
 import numpy as np
 import pyarrow as pa
 
-from reviewer.arrays import strings, utf8_buffers
+from reviewer.arrays import utf8_buffers
 from reviewer.compiling import inlined, kernel
 from reviewer.threads import over_texts
 
@@ -19,10 +19,6 @@ _P4, _P5 = _U(0x85EBCA77C2B2AE63), _U(0x27D4EB2F165667C5)
 def digests(texts: pa.Array) -> np.ndarray:
     """uint64[len(texts)]."""
     return np.concatenate(list(over_texts(lambda shard: _digests(*utf8_buffers(shard)), texts)))
-
-
-def digest(text: str) -> int:
-    return int(_digests(*utf8_buffers(strings([text])))[0])
 
 
 @kernel

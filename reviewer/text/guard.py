@@ -14,7 +14,7 @@ from reviewer.language import later
 from reviewer.ragged import Ragged, concatenate
 from reviewer.text.characters import BRACKET, LATIN, MARK, OPERATOR, QUOTE
 from reviewer.text.digests import mix
-from reviewer.text.meaning import NEGATION, roles
+from reviewer.text.meaning import NEGATION, NUMBER, roles
 from reviewer.text.tokens import MID_LINE, Tokens, indentation, tokenise
 from reviewer.threads import in_threads, over_texts, shards
 
@@ -26,14 +26,17 @@ FINDINGS = {
 }
 SHORT_TOKENS = 100
 
-_SAME_WORDING = 0.5  # From this Jaccard up, a negation is expected between the same neighbours.
+_SAME_WORDING = 0.5  # From this Jaccard up, a number or a negation is expected to keep a neighbour.
 
 
 class _Summaries(NamedTuple):
     numbers: Ragged
     """Their values, in text order."""
+    before_numbers: Ragged
+    after_numbers: Ragged
+    """Each value hashed with the token beside it, in text order."""
     placed_numbers: Ragged
-    """Each value hashed with the token after it; sorted."""
+    """`after_numbers`, sorted."""
     before_negations: Ragged
     after_negations: Ragged
     """The tokens beside each negation; sorted."""
@@ -75,6 +78,9 @@ def _summarise(texts: pa.Array) -> _Summaries:
     role, value = roles(texts, tokens)
     numbers, negations = np.flatnonzero(value), np.flatnonzero(role == NEGATION)
     number_bounds, negation_bounds = (np.searchsorted(at, tokens.offsets) for at in (numbers, negations))
+    digits = np.flatnonzero(role == NUMBER)
+    firsts = digits[np.append(True, value[digits[:-1]] != 0)[: len(digits)]]
+    after_numbers = Ragged(_with_neighbours(value[numbers], numbers, number_bounds, tokens, 1), number_bounds)
     blank = np.zeros(len(negations), np.uint64)
     short = sizes < 2 * SHORT_TOKENS
     short_texts = texts.take(to_arrow(np.flatnonzero(short)))
@@ -83,9 +89,11 @@ def _summarise(texts: pa.Array) -> _Summaries:
     literal_bounds = literal.offsets[np.append(0, np.cumsum(short))]
     return _Summaries(
         Ragged(value[numbers], number_bounds),
-        Ragged(_with_neighbours(value[numbers], numbers, number_bounds, tokens, 1), number_bounds),
-        Ragged(_with_neighbours(blank, negations, negation_bounds, tokens, -1), negation_bounds),
-        Ragged(_with_neighbours(blank, negations, negation_bounds, tokens, 1), negation_bounds),
+        Ragged(_with_neighbours(value[numbers], firsts, number_bounds, tokens, -1), number_bounds),
+        after_numbers,
+        _sorted(*after_numbers),
+        _sorted(_with_neighbours(blank, negations, negation_bounds, tokens, -1), negation_bounds),
+        _sorted(_with_neighbours(blank, negations, negation_bounds, tokens, 1), negation_bounds),
         Ragged(literal.hashes, literal_bounds),
         Ragged(literal.kinds, literal_bounds),
         Ragged(indentation(*utf8_buffers(short_texts), literal), literal_bounds),
@@ -97,15 +105,22 @@ def _summarise(texts: pa.Array) -> _Summaries:
 def _with_neighbours(
     values: np.ndarray, places: np.ndarray, bounds: np.ndarray, tokens: Tokens, step: int
 ) -> np.ndarray:
-    """Each value hashed with the token `step` away from its place, sorted within each text."""
+    """Each value hashed with the token `step` away from its place."""
     out = values.copy()
     for text in range(len(bounds) - 1):
         for i in range(bounds[text], bounds[text + 1]):
             if tokens.offsets[text] <= places[i] + step < tokens.offsets[text + 1]:
                 out[i] = mix(out[i]) + tokens.hashes[places[i] + step]
+    return out
+
+
+@kernel
+def _sorted(values: np.ndarray, bounds: np.ndarray) -> Ragged:
+    out = values.copy()
+    for text in range(len(bounds) - 1):
         if bounds[text + 1] - bounds[text] > 1:
             out[bounds[text] : bounds[text + 1]].sort()
-    return out
+    return Ragged(out, bounds)
 
 
 @kernel
@@ -129,7 +144,7 @@ def _compare(summaries: _Summaries, a: np.ndarray, b: np.ndarray, jaccard: np.nd
     for i in range(len(a)):
         x, y = a[i], b[i]
         # Numbers that are only added leave the others in order, and moved sentences keep their next token.
-        if not _one_within_other(summaries.numbers, x, y) and min(_unmatched(summaries.placed_numbers, x, y)):
+        if not _numbers_within(summaries, x, y, jaccard[i]) and min(_unmatched(summaries.placed_numbers, x, y)):
             found[i] |= NUMBER_REPLACED
         lost, gained = _unmatched(summaries.before_negations, x, y)
         moved = lost and jaccard[i] >= _SAME_WORDING and _unmatched(summaries.after_negations, x, y)[0]
@@ -148,12 +163,13 @@ def _shorter_first(offsets: np.ndarray, x: int, y: int) -> tuple[int, int, int, 
 
 
 @kernel
-def _one_within_other(runs: Ragged, x: int, y: int) -> bool:
-    """Whether the shorter run is a subsequence of the longer."""
-    at, end, start, stop = _shorter_first(runs.offsets, x, y)
+def _numbers_within(summaries: _Summaries, x: int, y: int, jaccard: float) -> bool:
+    """Whether one text's numbers are a subsequence of the other's. The 5 of an added date is not the 5 of `5 days`."""
+    values, before, after = summaries.numbers.values, summaries.before_numbers.values, summaries.after_numbers.values
+    at, end, start, stop = _shorter_first(summaries.numbers.offsets, x, y)
     for other in range(start, stop):
-        if at < end and runs.values[at] == runs.values[other]:
-            at += 1
+        if at < end and values[at] == values[other]:
+            at += jaccard < _SAME_WORDING or before[at] == before[other] or after[at] == after[other]
     return at == end
 
 
