@@ -26,6 +26,12 @@ def join_columns(columns: Sequence[Column], rows: int) -> Column:
     return _join([_part(whole(column)) for column in columns] or [_filled(pa.nulls(rows, TEXT))])
 
 
+def join_filled(columns: Sequence[Column], rows: int) -> pa.Array:
+    """Only the parts that a row has, so that its text is the same whatever columns the other rows bring."""
+    texts = pc.replace_substring_regex(whole(join_columns(columns, rows)), f"(?:{SEPARATOR})+", SEPARATOR)
+    return pc.replace_substring_regex(texts, f"^{SEPARATOR}", "")
+
+
 def _text_of(column: pa.Array) -> pa.Array:
     if is_list(column.type):
         lengths = to_numpy(pc.coalesce(pc.list_value_length(column).cast(pa.int64()), _zero()))
