@@ -56,31 +56,24 @@ def read_delimited(source: Source, batch_bytes: int, wanted: Sequence[str]) -> I
 
 
 def _with_dialect(source: Source, wanted: Sequence[str]) -> Source:
-    header, following = _likely_header(source, wanted)
-    delimiter = _sniff(header, source) if source.delimiter is None else _checked(source.delimiter)
-    spaced = all(line.partition(delimiter)[2].startswith(" ") for line in (header, following))
-    return replace(source, delimiter=delimiter, spaced=spaced)
+    given = None if source.delimiter is None else _checked(source.delimiter)
+    delimiters = given or ("\t" if source.format == "tsv" else _DELIMITERS)
+    try:
+        dialect = csv.Sniffer().sniff(_likely_header(source, wanted), delimiters)
+    except csv.Error:  # It is how the sniffer says that the line is one field.
+        return replace(source, delimiter=delimiters[0], spaced=False)
+    return replace(source, delimiter=dialect.delimiter, spaced=bool(dialect.skipinitialspace))
 
 
-def _likely_header(source: Source, wanted: Sequence[str]) -> tuple[str, str]:
-    """The line to show the sniffer, and the next. Running text is so full of commas that it misleads it."""
+def _likely_header(source: Source, wanted: Sequence[str]) -> str:
+    """The line to show the sniffer. Running text is so full of commas that it misleads it."""
     lines = [line[:4000] for line in re.split("\r\n?|\n", sample_text(source))[:SEARCHED_ROWS]]
-    lines = [line for line in lines[max((source.header_row or 0) - 1, 0) :] if line.strip()] + ["", ""]
+    lines = [line for line in lines[max((source.header_row or 0) - 1, 0) :] if line.strip()] + [""]
     cells = [re.split(f"[{_DELIMITERS}]", line) for line in lines]
     known = [sum(is_known(cell.strip('" '), wanted) for cell in row) for row in cells]
     # One known word counts only near the top: further down it is more likely a value.
     named = [n for n, count in enumerate(known) if count > (n >= 3) and len(cells[n]) > 1]
-    index = named[0] if named and source.header_row is None else 0
-    return lines[index], lines[index + 1]
-
-
-def _sniff(line: str, source: Source) -> str:
-    if source.format == "tsv" and ("\t" in line or source.header_row == 0):
-        return "\t"
-    try:
-        return csv.Sniffer().sniff(line, _DELIMITERS).delimiter
-    except csv.Error:
-        return "\t" if source.format == "tsv" else ","
+    return lines[named[0] if named and source.header_row is None else 0]
 
 
 def _checked(delimiter: str) -> str:
