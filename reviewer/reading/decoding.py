@@ -4,7 +4,6 @@ Bytes that don't decode come out as invalid UTF-8, so the row that holds them is
 """
 
 import codecs
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -19,10 +18,10 @@ from reviewer.reading.batch import TOO_LARGE, BadRow
 from reviewer.reading.limits import MAX_DOCUMENT_MB, MB
 from reviewer.reading.options import Source
 
-_SAMPLE_BYTES = 200_000
-_NOT_ASCII = re.compile(rb"[\x00\x80-\xff]")
+_SAMPLE_BYTES = 200_004  # Just over what chardet examines, so that it knows its last character may be cut.
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
-_LEGACY = ("gb18030", "big5", "cp932", "cp949", "cp1252")
+# Other code pages fit too many bytes: they would garble damaged UTF-8, and GB18030 that is mostly English.
+_GUESSED = (*_UNICODE, "gb18030", "big5")
 
 codecs.register_error("reviewer.mark", lambda error: ("\udcff", error.end))
 
@@ -30,7 +29,7 @@ codecs.register_error("reviewer.mark", lambda error: ("\udcff", error.end))
 def with_encoding(source: Source) -> tuple[Source, list[str]]:
     """The source with its encoding, byte order mark and line end, and a note if that was a guess."""
     sample = next(_raw_chunks(source, _SAMPLE_BYTES), b"")
-    encoding = _codec(source.encoding or _detect(sample, source.format), sample)
+    encoding = _codec(source.encoding or _detect(sample), sample)
     text = sample.decode(encoding, "replace")
     newline = next((end for end in ("\r\n", "\n", "\r") if end in "".join(text.partition("\n")[:2])), "\n")
     guessed = source.encoding is None and not encoding.startswith("utf")
@@ -38,19 +37,9 @@ def with_encoding(source: Source) -> tuple[Source, list[str]]:
     return replace(source, encoding=encoding, bom=text.startswith("\ufeff"), newline=newline), notes
 
 
-def _detect(sample: bytes, format: str) -> str:
-    # JSON is Unicode by its standard, except where Chinese Windows wrote it.
-    legacy = ("gb18030",) if format in ("json", "jsonl") else _LEGACY
-    found = chardet.detect(_evidence(sample), include_encodings=_UNICODE + legacy, no_match_encoding=None)
+def _detect(sample: bytes) -> str:
+    found = chardet.detect(sample, include_encodings=_GUESSED, no_match_encoding="utf-8")
     return "utf-8" if found["encoding"] in (None, "ascii") else str(found["encoding"])
-
-
-def _evidence(sample: bytes) -> bytes:
-    """The bytes that say something: a byte order mark alone, or what follows the plain ASCII at the start."""
-    if sample.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return sample[: 3 if sample.startswith(codecs.BOM_UTF8) else 4]
-    first = _NOT_ASCII.search(sample, 0, _SAMPLE_BYTES - 1000)
-    return sample[max(first.start() - 100, 0) :] if first else b""
 
 
 def _codec(name: str, sample: bytes) -> str:

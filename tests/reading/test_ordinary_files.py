@@ -33,12 +33,24 @@ def test_encodings_and_line_ends(put, encoding, newline):
 
 @pytest.mark.parametrize(
     ("text", "encoding"),
-    [("你好", "gbk"), ("联通", "gbk"), ("學習語言很有趣，我們一起去", "big5"), ("It’s a café", "cp1252")],
+    [("你好", "gbk"), ("联通", "gbk"), ("學習語言很有趣，我們一起去", "big5")],
 )
 def test_a_short_file_in_a_legacy_encoding_is_read_with_a_note(put, text, encoding):
     corpus = read_corpus([put("a.csv", f"text\n{text}\n", encoding)])
     assert corpus.texts.to_pylist() == [text]
     assert "--encoding" in corpus.notes[0]
+
+
+def test_gb18030_is_found_below_english_rows(put):
+    rows = ["I am still waiting on my card"] * 1000 + ["今天天气很好，我们去公园"]
+    assert texts(put("a.txt", "\n".join(rows), "gb18030")) == rows
+
+
+def test_a_western_code_page_is_refused_until_it_is_given(put):
+    path = put("a.csv", "text\nIt’s a café\n", "cp1252")
+    with pytest.raises(ReviewerError, match=r"line 2.*--encoding"):
+        read(path)
+    assert texts(path, encoding="cp1252") == ["It’s a café"]
 
 
 def test_an_encoding_that_shows_late_is_refused_until_it_is_given(put):
@@ -201,6 +213,21 @@ def test_an_input_field_that_turns_up_late_is_part_of_the_text(put):
     assert "x" in found[-1]
 
 
+def test_one_stem_with_other_choices_is_another_text(put):
+    found = texts(put("a.csv", ",Question,A,B,Answer\n0,Which?,w,x,A\n1,Which?,y,z,A\n"))
+    assert found == ["Which?\n¶\nw\n¶\nx\n¶\nA", "Which?\n¶\ny\n¶\nz\n¶\nA"]
+
+
+@pytest.mark.parametrize("lead", [1, 300])
+def test_a_row_of_another_layout_is_not_empty(put, lead):
+    rows = [{"text": "t"}] * lead + [{"content": "c"}, {"text": None, "code": 404}, {"text": "", "content": "c"}]
+    path = put("a.jsonl", rows + [{"text": "t"}] * 200 + [{"answer": "a", "question": "q"}])
+    assert texts(path)[lead : lead + 3] == ["c", "", ""]
+    assert texts(path)[-1] == "q\n¶\na"
+    assert [text for batch in stream_corpus([path], batch_bytes=512) for text in batch.texts.to_pylist()] == texts(path)
+    assert texts(path, text="text")[-1] == ""
+
+
 def test_chats_read_as_turns(put):
     rows = [
         {"messages": [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "你好"}]},
@@ -220,7 +247,7 @@ def test_unknown_names_give_the_running_text_with_a_note(put):
 
 @pytest.mark.parametrize("lead", [0, 150_000, 199_990, 199_998, 300_000])
 def test_utf8_after_a_long_ascii_start_is_utf8(put, lead):
-    lines = ['<meta charset="gb2312">', "a" * (lead + 1), "你好世界" * 10]
+    lines = ["A title in plain ASCII.", "a" * (lead + 1), "你好世界" * 10]
     assert texts(put("a.txt", "\n".join(lines))) == lines
 
 

@@ -59,7 +59,7 @@ def test_a_bad_row_stops_the_reading_or_is_listed(put, name, content, cause):
 
 def test_a_lone_surrogate_in_utf16_names_its_line(put):
     with pytest.raises(ReviewerError, match="line 2"):
-        read_corpus([put("a.txt", "a\nb\ud800c\n".encode("utf-16", "surrogatepass"))])
+        read_corpus([put("a.txt", "a\nb\ud800c\n".encode("utf-16", "surrogatepass"))], ReadOptions(encoding="utf-16"))
 
 
 def test_a_damaged_byte_does_not_change_the_encoding_of_json(put):
