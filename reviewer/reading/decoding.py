@@ -21,7 +21,7 @@ from reviewer.reading.options import Source
 _SAMPLE_BYTES = 200_004  # Just over what chardet examines, so that it knows its last character may be cut.
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
 # Other code pages fit too many bytes: they would garble damaged UTF-8, and GB18030 that is mostly English.
-_GUESSED = (*_UNICODE, "gb18030", "big5")
+_GUESSED = (*_UNICODE, "gb18030")
 
 codecs.register_error("reviewer.mark", lambda error: ("\udcff", error.end))
 

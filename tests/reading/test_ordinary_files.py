@@ -33,7 +33,7 @@ def test_encodings_and_line_ends(put, encoding, newline):
 
 @pytest.mark.parametrize(
     ("text", "encoding"),
-    [("你好", "gbk"), ("联通", "gbk"), ("學習語言很有趣，我們一起去", "big5")],
+    [("你好", "gbk"), ("联通", "gbk"), ("The reply was in English apart from 欢迎入住", "gbk")],
 )
 def test_a_short_file_in_a_legacy_encoding_is_read_with_a_note(put, text, encoding):
     corpus = read_corpus([put("a.csv", f"text\n{text}\n", encoding)])
