@@ -82,23 +82,27 @@ def nomination(asked: argparse.Namespace) -> Iterator[str]:
     """Each tool's recall is against exact search over its own vectors."""
     texts, encoder = texts_of(*asked.files), load_encoder(DEFAULT_MODEL)
     nominate(texts[:100], encoder)  # Loads the kernels.
+    start = time.process_time()
     seconds, (vectors, keys) = clocked(lambda: nominate(texts, encoder))
+    processor = time.process_time() - start
     _, truth, scores = exact_neighbours(vectors)
     recalls = (f"{np.isin(truth[scores >= cut], keys).mean():.3f} from cosine {cut}" for cut in COSINES)
-    yield f"{len(texts):,} texts. reviewer {seconds:.1f} s, recall {', '.join(recalls)}"
+    yield f"{len(texts):,} texts. reviewer {seconds:.1f} s ({processor:.1f} s of processor), recall {', '.join(recalls)}"
     if not asked.static:
         return
     from model2vec import StaticModel
     from semhash import SemHash
 
     model = StaticModel.from_pretrained(asked.static)
+    start = time.process_time()
     indexing, peer = clocked(lambda: SemHash.from_records(texts, model=model))
     theirs = indexing + clocked(peer.self_deduplicate)[0]
+    ratios = f"{theirs / seconds:.1f}, and {(time.process_time() - start) / processor:.1f} in processor time"
     rows, truth, scores = exact_neighbours(peer.index.vectors.astype(np.float32))
     found = peer.index.query_threshold(peer.index.vectors[rows], 0.9)
     keys = np.concatenate([pair_keys(row, np.array(ids, int)) for row, (ids, _) in zip(rows, found, strict=True)])
     recall = np.isin(truth[scores >= 0.9], keys).mean()
-    yield f"SemHash {theirs:.1f} s, recall {recall:.3f} from its default cosine 0.9. Ratio {theirs / seconds:.1f}"
+    yield f"SemHash {theirs:.1f} s, recall {recall:.3f} from its default cosine 0.9. Ratio {ratios}"
 
 
 def transformer(asked: argparse.Namespace) -> Iterator[str]:
@@ -178,7 +182,7 @@ def estimate(asked: argparse.Namespace) -> Iterator[str]:
         patch.object(semantic_stage, "in_words", side_effect=semantic_stage.in_words) as told,
     ):
         corpus = write_jsonl(Path(folder) / "corpus.jsonl", documents(asked.files, asked.size or 100_000, 1000))
-        result = reviewer.scan(corpus, semantic="fast", progress=mark)
+        result = reviewer.scan(corpus, semantic="fast", settings=ScanSettings(token_budget=asked.budget), progress=mark)
     mark("end")
     first = next(at for at, (stage, _) in enumerate(marks) if "semantic stage" in stage)
     for (stage, start), (_, end) in zip(marks[first - 1 :], marks[first:], strict=False):
@@ -201,6 +205,7 @@ def main() -> None:
     parser.add_argument("--pieces", type=int, default=10_000, help="How much text the peer reads of each file.")
     parser.add_argument("--runs", type=int, default=2)
     parser.add_argument("--size", type=int, help="How many texts, or labelled pairs.")
+    parser.add_argument("--budget", type=int, default=ScanSettings.token_budget, help="For `estimate`.")
     asked = parser.parse_args()
     for line in parts[asked.part](asked):
         print(line, flush=True)

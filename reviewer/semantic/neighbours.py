@@ -15,7 +15,7 @@ CLOSE = 0.85
 WIDER = 10
 """A text whose last neighbour is still this close is searched again, for this many times more of them."""
 
-_PROBES = 40
+_PROBES = 24
 _TRAINING_A_LIST = 24
 _STEP = 8192
 
