@@ -190,7 +190,7 @@ def test_two_people_get_different_pairs_and_settle_a_conflict(app, page, new_pag
 
 
 def test_a_point_on_the_scatter_opens_its_pair_and_a_region_becomes_a_queue(app, page):
-    texts = planted(1, length=150, most_edits=1, seed=1) + planted(29, length=30)
+    texts = planted(1, length=150, most_edits=1, seed=1) + planted(29, length=30, most_edits=2)
     scan(texts, app.workspace)
     log_of(app).append(label_entry(*texts[:2], "duplicate"))
     app.start().open(page, "calibrate")
@@ -199,7 +199,9 @@ def test_a_point_on_the_scatter_opens_its_pair_and_a_region_becomes_a_queue(app,
     point = plot.locator(".scatterlayer .trace").last.locator(".point").bounding_box()
     page.mouse.move(point["x"] + point["width"] / 2, point["y"] + point["height"] / 2)
     expect(plot.locator(".hovertext")).to_be_visible()
-    page.mouse.click(point["x"] + point["width"] / 2, point["y"] + point["height"] / 2, delay=100)
+    page.mouse.down()  # `click` moves again, and Plotly drops a click if its throttled hover lands during the press.
+    page.wait_for_timeout(100)
+    page.mouse.up()
     assert set(shown_texts(page)) == set(texts[:2])
     page.keyboard.press("2")
     saved(page)
