@@ -87,7 +87,7 @@ def nomination(asked: argparse.Namespace) -> Iterator[str]:
     processor = time.process_time() - start
     _, truth, scores = exact_neighbours(vectors)
     recalls = (f"{np.isin(truth[scores >= cut], keys).mean():.3f} from cosine {cut}" for cut in COSINES)
-    yield f"{len(texts):,} texts. reviewer {seconds:.1f} s ({processor:.1f} s of processor), recall {', '.join(recalls)}"
+    yield f"{len(texts):,} texts. reviewer {seconds:.1f} s (processor {processor:.1f} s), recall {', '.join(recalls)}"
     if not asked.static:
         return
     from model2vec import StaticModel
