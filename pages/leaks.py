@@ -12,7 +12,7 @@ from reviewer.ui.leaks import state
 from reviewer.ui.leaks.cleaning import export_form
 from reviewer.ui.leaks.form import TAB, search_form
 from reviewer.ui.leaks.overview import overview
-from reviewer.ui.leaks.review import match_list, review_queue
+from reviewer.ui.leaks.review import match_list, review_queue, shared_match
 from reviewer.ui.leaks.tuning import tuning
 from reviewer.ui.tabs import show_tabs
 from reviewer.ui.text import notice
@@ -30,6 +30,10 @@ except ReviewerError as error:
         notice(str(error), "error")
     st.markdown(_("Find test items in your training data: copied, edited, reworded or translated."))
     search_form(None)
+    st.stop()
+
+if address := st.query_params.get("hit"):
+    shared_match(result, address)
     st.stop()
 
 parts = {

@@ -1,5 +1,6 @@
 """A leak search under thresholds and verdicts: a pure function of the three, so neither needs a new search."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -148,6 +149,13 @@ class LeakResult:
         item, _, start, end, score, kind, digest, row = (column[match].item() for column in self.matches)
         excerpt, over = self.searched.excerpts[row], bool(self.lead[match] >= 0)
         return Shown(self.searched.items[item], key_of(digest), *excerpt, start, end, KINDS[kind], score, over)
+
+    def match_named(self, address: str) -> int | None:
+        """The match whose key, joined, is `address`: the digests of its item and of its document."""
+        if not re.fullmatch("[0-9a-f]{32}", address):
+            return None
+        in_document = np.flatnonzero(self.matches.digest == int(address[16:], 16)).tolist()
+        return next((match for match in in_document if "".join(self.shown(match).key) == address), None)
 
     def suggestions(self) -> list[Suggestion]:
         """For each language and layer with verdicts. `template` argues neither way: such an item is suspect."""

@@ -1,7 +1,8 @@
 import json
+from pathlib import Path
 
 from playwright.sync_api import expect
-from support.app import click_row, open_tab, saved, settle
+from support.app import click_row, open_tab, saved, settle, shown_texts
 from support.leaks import BAKER, TEA, asked, filler, hidden, search, write_inputs
 
 import reviewer
@@ -58,3 +59,14 @@ def test_a_verdict_is_given_from_the_list_a_threshold_applied_and_the_self_test_
     open_tab(page, "Overview")
     page.get_by_role("button", name="Run the self-test").click()
     expect(page.get_by_text("numbers changed")).to_be_attached()
+
+
+def test_a_link_opens_its_hit(app, page):
+    data = Path(__file__).parents[2] / "data"
+    reviewer.find_leaks(data / "benchmark.jsonl", data / "corpus.jsonl", semantic="off", workspace=app.workspace)
+    app.start().open(page, "leaks")
+    open_tab(page, "Review")
+    texts, link = shown_texts(page), page.locator(".card .link").get_attribute("href")
+    app.open(page, link)
+    expect(page.get_by_role("tab")).to_have_count(0)
+    assert shown_texts(page) == texts

@@ -28,6 +28,7 @@ def hit_card(result: LeakResult, match: int) -> Card:
     place = _("characters {start:,} to {end:,} of {length:,}", start=shown.start, end=shown.end, length=shown.length)
     return {
         "id": "".join(shown.key),
+        "link": f"leaks?hit={''.join(shown.key)}",
         "subject": shown.to_json(),
         "heads": [
             {"title": excerpt(str(shown.item.id), 80), "facts": [excerpt(shown.item.benchmark, 50)]},

@@ -11,7 +11,7 @@ from reviewer.ui.deck.deck import deck
 from reviewer.ui.leaks.cards import CHOICES, hit_card
 from reviewer.ui.leaks.state import latest_leaks
 from reviewer.ui.tables import pick_row
-from reviewer.ui.text import excerpt
+from reviewer.ui.text import excerpt, notice
 from reviewer.ui.words import kind_name
 
 PREFETCHED = 40
@@ -81,11 +81,23 @@ def match_list() -> None:
     key = f"matches {result.searched.name} {result.thresholds.table().tolist()}"
     match = pick_row(listed.tolist(), lambda page: _rows(result, list(page)), key)
     if match is not None:
-        card, given = hit_card(result, match), result.verdicts.get(result.shown(match).key)
-        card |= (
-            {"answer": given.verdict, "note": given.note, "remark": f"{given.who}: {_(given.verdict)}"} if given else {}
-        )
-        deck([card], CHOICES, key="one hit", kind=verdicts.KIND, context={}, advance=False)
+        _review(result, match)
+
+
+def shared_match(result: LeakResult, address: str) -> None:
+    """A match opened from its link."""
+    if (match := result.match_named(address)) is None:
+        notice(_("The link's item and document are no match in this search."), "warning")
+    else:
+        _review(result, match)
+    st.button(_("Go to the search"), key="leave link", on_click=st.query_params.clear, icon=":material/arrow_forward:")
+
+
+def _review(result: LeakResult, match: int) -> None:
+    card, given = hit_card(result, match), result.verdicts.get(result.shown(match).key)
+    if given:
+        card |= {"answer": given.verdict, "note": given.note, "remark": f"{given.who}: {_(given.verdict)}"}
+    deck([card], CHOICES, key="one hit", kind=verdicts.KIND, context={}, advance=False)
 
 
 def _rows(result: LeakResult, page: list[int]) -> list[dict[str, object]]:
