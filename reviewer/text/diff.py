@@ -9,7 +9,7 @@ import numpy as np
 from rapidfuzz.distance import Indel, Levenshtein
 
 from reviewer.arrays import positions, strings, utf8_buffers
-from reviewer.text.meaning import roles
+from reviewer.text.meaning import NUMBER, roles
 from reviewer.text.tokens import indentation, tokenise
 
 MOST_COMPARED = 100_000
@@ -46,6 +46,8 @@ class _Side:
         self.data, self.starts, self.ends = text.encode(), tokens.starts, tokens.ends
         self.keys = tokens.hashes + np.maximum(indentation(*utf8_buffers(array), tokens), 0).astype(np.uint64)
         self.roles = np.append(roles(array, words)[0], 0)[positions(words.starts, tokens.starts)]
+        inner = (self.roles[:-2] == NUMBER) & (self.roles[2:] == NUMBER) & (self.starts[2:] - self.ends[:-2] == 1)
+        self.roles[1:-1][inner] = NUMBER  # The point of 1.5.
         self.changed = np.zeros(len(self.keys), bool)
 
     def starts_line(self, token: int) -> bool:

@@ -7,6 +7,7 @@ import streamlit as st
 
 from reviewer.calibration import evidence
 from reviewer.calibration.samples import pilot
+from reviewer.calibration.standing import standing
 from reviewer.language import _
 from reviewer.results.distributions import second_score
 from reviewer.results.result import Result
@@ -34,6 +35,12 @@ def trade_off(result: Result) -> None:
             confidence=0.95,
         )
     )
+    if standing(result).kind == "certified":
+        st.caption(
+            _(
+                "The test's labels are not in these curves, so for the policy itself the certificate is the surer figure."
+            )
+        )
     scores: list[Literal["jaccard", "cosine"]] = (
         ["jaccard", "cosine"] if second_score(result.scan) == "cosine" else ["jaccard"]
     )

@@ -41,7 +41,12 @@ def funnel(result: Result) -> None:
 
 def next_step(result: Result) -> None:
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
-        if not result.scan.pairs.size:
+        if (status := result.workspace.scanning.status()) and status.active:
+            st.markdown(
+                _("**Next:** wait for the scan, or look at its lexical pairs. The pilot is drawn again when it ends.")
+            )
+            session.link("label", _("Start labelling"))
+        elif not result.scan.pairs.size:
             st.markdown(_("**Next:** there are no candidates to judge. Export to drop any exact copies."))
             session.link("export", _("Export"))
         elif standing(result).kind == "certified":
