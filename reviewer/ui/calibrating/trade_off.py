@@ -36,11 +36,7 @@ def trade_off(result: Result) -> None:
         )
     )
     if standing(result).kind == "certified":
-        st.caption(
-            _(
-                "The test's labels are not in these curves, so for the policy itself the certificate is the surer figure."
-            )
-        )
+        st.caption(_("These curves leave out the test's labels. For the policy itself, the certificate is surer."))
     scores: list[Literal["jaccard", "cosine"]] = (
         ["jaccard", "cosine"] if second_score(result.scan) == "cosine" else ["jaccard"]
     )
