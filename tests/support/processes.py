@@ -2,9 +2,11 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
 REVIEWER = [sys.executable, "-m", "reviewer"]
 
@@ -19,7 +21,8 @@ def limited(limit, size):
 
 def start(*arguments, under=(), **options):
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "errors": "replace"} | options
-    return subprocess.Popen([*under, *REVIEWER, *map(str, arguments)], **options)
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # A background job inherits it ignored.
+    return subprocess.Popen([*under, *REVIEWER, *map(str, arguments)], preexec_fn=heed_ctrl_c, **options)
 
 
 def finish(*arguments, exit_code=0, **options):
