@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from reviewer.arrays import to_arrow, whole
 from reviewer.deciding.keep_order import codes, column
 from reviewer.errors import ReviewerError
 from reviewer.language import later
@@ -15,6 +16,7 @@ from reviewer.splitting.holdout import value_codes
 
 MOST_VALUES = 50
 
+_SAMPLED = 500
 _TRAIN = re.compile(r"(?<![a-z])train(ing)?(?![a-z])|训练", re.IGNORECASE)
 _HELD_OUT = re.compile(
     r"(?<![a-z])(test(ing)?|val(id(ation)?)?|dev|eval|held|holdout)(?![a-z])|测试|验证", re.IGNORECASE
@@ -58,6 +60,18 @@ def sides(scan: Scan, name: str, train: Sequence[str] = (), test: Sequence[str] 
     held_out = {value: code == values.index(value) for value in test}
     in_train = np.isin(code, np.flatnonzero(np.isin(values, train)))
     return Sides(name, tuple(train), in_train, held_out, np.logical_or.reduce(list(held_out.values())))
+
+
+def split_column(scan: Scan) -> str | None:
+    """A column named split, else one with few values of which some say train and some say test."""
+    if "split" in scan.columns.column_names:
+        return "split"
+    sample = scan.columns.take(to_arrow(np.arange(0, scan.size, scan.size // _SAMPLED + 1)))
+    for name in sample.column_names:
+        values = codes(whole(sample[name]))[1]
+        if len(values) <= MOST_VALUES and any(map(_TRAIN.search, values)) and any(map(_HELD_OUT.search, values)):
+            return name
+    return None
 
 
 def guess_train(free: list[str], values: list[str], code: np.ndarray, test_named: bool) -> list[str]:
