@@ -80,7 +80,13 @@ def test_on_every_page_tab_and_tooltip(server, page, inert):
     server.open(page, f"groups?group={text_key(CHAIN[0])}")
     page.get_by_label("Your name").fill(MARKUP)
     page.get_by_label("Your name").blur()
-    tooltips = list(hover_over_charts(page, inert))
+    settle(page)
+    expect(page.locator(".scatterlayer .point").last).to_be_visible()
+    tooltips = []
+    for _ in range(20):  # A chart that is drawn again loses its tooltip.
+        tooltips += hover_over_charts(page, inert)
+        if any("<a href=bait>" in tooltip for tooltip in tooltips):
+            break
     for tab in ("Walk", "Shared text", "Members"):
         open_tab(page, tab)
         inert()
