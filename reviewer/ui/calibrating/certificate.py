@@ -8,6 +8,7 @@ from reviewer.calibration.standing import standing
 from reviewer.language import _, joined, ngettext, translate
 from reviewer.results.result import Result
 from reviewer.ui import session
+from reviewer.ui.binding import bound
 from reviewer.ui.text import Tone, notice
 
 
@@ -43,13 +44,14 @@ def certificate_panel(result: Result) -> None:
     log = result.workspace.log
     with st.container(border=True):
         target, progress = st.columns([1, 3])
-        st.session_state["target"] = stored_target(log)
+        stored = stored_target(log)
+        offered = sorted({0.8, 0.85, 0.9, 0.95, 0.98, stored})
         target.selectbox(
             _("Precision"),
-            sorted({0.8, 0.85, 0.9, 0.95, 0.98, stored_target(log)}),
+            offered,
+            offered.index(stored),
             format_func=lambda share: f"{share * 100:g}%",
-            key="target",
-            on_change=lambda: set_target(log, st.session_state["target"], session.who()),
+            **bound("target", stored, lambda share: set_target(log, share, session.who())),
             help=_(
                 "Choose it before the test starts. Trying several and keeping the best weakens the guarantee, so "
                 "a certificate says which attempt it was. A labeller who errs {errors:.0%} of the time can "

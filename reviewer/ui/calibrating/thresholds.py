@@ -1,6 +1,7 @@
 """Moving thresholds by hand, and seeing at once what they would do."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -14,6 +15,7 @@ from reviewer.language import _
 from reviewer.results.distributions import second_score
 from reviewer.results.result import Result
 from reviewer.ui import charts, session
+from reviewer.ui.binding import bound
 from reviewer.ui.calibrating.scatter import rules_of_thumb
 from reviewer.ui.calibrating.selection import selectable_scatter
 from reviewer.ui.scores import distribution
@@ -45,9 +47,9 @@ def thresholds() -> None:
             _by_label(tried, name) if name else _confusion(tried)
 
 
-def _try(name: str) -> None:
-    """Take one of the policy's fields from the widget of that name."""
-    result, value = session.result(), st.session_state[name]
+def _try(name: str, value: object) -> None:
+    """Change one of the draft's fields."""
+    result = session.result()
     changes: dict[str, Any] = {name: None if value == _OFF else value}
     st.session_state["draft"] = result.policy, replace(draft(result).policy, **changes)
 
@@ -76,8 +78,8 @@ def _controls(policy: Policy, score: str) -> None:
         ("guard", _("Unless a number or negation changes")),
         ("short_guard", _("Unless a short text has any replacement")),
     ):
-        st.session_state[name] = getattr(policy, name)
-        st.checkbox(label, key=name, on_change=_try, args=[name])
+        on = getattr(policy, name)
+        st.checkbox(label, on, **bound(name, on, partial(_try, name)))
     _slider(_("Similar from Jaccard"), "similar_jaccard", policy)
     _slider(
         _("or similar from cosine") if score == "cosine" else _("or similar from containment"),
@@ -88,14 +90,12 @@ def _controls(policy: Policy, score: str) -> None:
 
 def _slider(label: str, name: str, policy: Policy) -> None:
     value = getattr(policy, name)
-    st.session_state[name] = value or _OFF
     st.select_slider(
         label,
         [*sorted({*_STEPS, value or 1.0}), _OFF],
+        value or _OFF,
         format_func=lambda step: _(step) if step == _OFF else f"{step:.2f}" if step in _STEPS else f"{step:.3f}",
-        key=name,
-        on_change=_try,
-        args=[name],
+        **bound(name, value or _OFF, partial(_try, name)),
     )
 
 

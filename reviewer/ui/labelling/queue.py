@@ -11,6 +11,7 @@ from reviewer.language import _, joined, later, translate
 from reviewer.results.result import Result
 from reviewer.store.guideline import guideline, set_guideline
 from reviewer.ui import session
+from reviewer.ui.binding import bound
 from reviewer.ui.calibrating.certificate import certificate_progress
 from reviewer.ui.deck.cards import CHOICES, pair_cards
 from reviewer.ui.deck.deck import deck, showing
@@ -89,11 +90,11 @@ def _progress(result: Result, queue: str) -> None:
 
 def _guideline() -> None:
     log = session.workspace().log
-    st.session_state["guideline"] = translate(guideline(log))
+    text = translate(guideline(log))
     st.text_area(
         _("What counts as a duplicate here"),
-        key="guideline",
+        text,
         height="content",
         help=_("Edit it freely. It is saved in the workspace, and shown to every labeller."),
-        on_change=lambda: set_guideline(log, st.session_state["guideline"], session.who()),
+        **bound("guideline", text, lambda typed: set_guideline(log, typed, session.who())),
     )

@@ -6,6 +6,7 @@ from reviewer.calibration.team import agreement, set_overlap, stored_overlap
 from reviewer.language import _
 from reviewer.store.labels import labelled_pairs
 from reviewer.ui import session
+from reviewer.ui.binding import bound
 from reviewer.ui.labelling.history import browse
 
 
@@ -15,15 +16,15 @@ def team() -> None:
     st.markdown(
         _("Enter your name at the top right. People labelling at once get different pairs, apart from the overlap.")
     )
-    st.session_state["overlap"] = round(100 * stored_overlap(log))
+    overlap = round(100 * stored_overlap(log))
     st.slider(
         _("Overlap: the share of pairs that everyone labels"),
         0,
         100,
+        overlap,
         format="%d%%",
-        key="overlap",
         width=420,
-        on_change=lambda: set_overlap(log, st.session_state["overlap"] / 100, session.who()),
+        **bound("overlap", overlap, lambda percent: set_overlap(log, percent / 100, session.who())),
     )
     st.subheader(_("Agreement"), anchor=False)
     if agreed := agreement(pairs):
