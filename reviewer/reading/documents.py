@@ -12,22 +12,16 @@ from reviewer.arrays import Column, to_arrow, to_numpy, whole
 from reviewer.errors import ReviewerError
 from reviewer.language import later
 from reviewer.reading.batch import Batch
+from reviewer.reading.batches import read_batches
+from reviewer.reading.guessing import guess_text, known_text_columns, names_settle_it
 from reviewer.reading.limits import MAX_DOCUMENT_MB, MB
-from reviewer.reading.names import (
-    TURN_NAMES,
-    find,
-    fold,
-    guess_id,
-    guess_text,
-    is_text_name,
-    known_text_columns,
-    listed,
-)
+from reviewer.reading.names import TURNS, find, fold, guess_id, is_text_name, listed
 from reviewer.reading.options import ReadOptions, Skipped, Source
 from reviewer.reading.texts import join_columns, join_filled
 from reviewer.reading.values import stack
 
 HEAD_ROWS = 200
+_SAMPLED_BYTES = 64 * MB
 
 
 @dataclass
@@ -67,22 +61,37 @@ def take_head(batches: Iterator[Batch], rows: int = HEAD_ROWS) -> tuple[pa.Table
 
 
 def choose_roles(head: pa.Table, source: Source, options: ReadOptions) -> Roles:
-    if source.format in ("json", "jsonl"):
-        # A field without a value here may come from rows further down, depending on the size of a batch.
-        empty = [name for name in head.column_names if head[name].null_count == len(head)]
-        head = head.drop_columns([name for name in empty if fold(name) != "text"])
+    """The roles that the options give, and a guess for the others. There is no text if that is ambiguous."""
+    head = _without_absent_fields(head, source)
     names = head.column_names
     id_column = guess_id(names) if options.id is None else find(options.id, names) or options.id
     if options.text:
         found = [column for name in options.text for column in _meant(name, names)]
         late = [name for name in options.text if not _meant(name, names)]
         return Roles(id_column, tuple(dict.fromkeys(found)), tuple(late))
-    text = guess_text(head, id_column)
-    if not text and id_column in names and len(names) == 1:
-        text = names
+    if len(head) >= HEAD_ROWS and not names_settle_it(head):
+        head = _without_absent_fields(stack([head, *_spread_rows(source)]), source)
+    names = head.column_names
+    text = names if len(names) == 1 else guess_text(head.select([name for name in names if name != id_column]))
     folded = set(map(fold, text))
-    late = [name for name in TURN_NAMES if name not in folded] if folded & set(TURN_NAMES) else []
+    late = [name for name in TURNS if name not in folded] if folded & set(TURNS) else []
     return Roles(id_column, tuple(text), tuple(late), guessed=True)
+
+
+def _without_absent_fields(rows: pa.Table, source: Source) -> pa.Table:
+    """A JSON field without a value in these rows may come from others, depending on the size of a batch."""
+    empty = [name for name in rows.column_names if rows[name].null_count == len(rows) and fold(name) != "text"]
+    return rows.drop_columns(empty) if source.format in ("json", "jsonl") else rows
+
+
+def _spread_rows(source: Source) -> Iterator[pa.Table]:
+    """Rows from further down, since a sorted file may start with its empty or odd ones."""
+    size = 0
+    for batch in read_batches(source, skip_bad_rows=True):
+        rows = len(batch.table)
+        yield batch.table.take(to_arrow(np.arange(0, rows, rows // HEAD_ROWS + 1)))
+        if (size := size + batch.table.nbytes) >= _SAMPLED_BYTES:
+            return
 
 
 def _meant(name: str, columns: Sequence[str]) -> list[str]:
@@ -96,7 +105,7 @@ def documents_of(batches: Iterator[Batch], options: ReadOptions) -> Iterator[Doc
     head, taken = take_head(batches)
     source, roles = taken[0].source, choose_roles(head, taken[0].source, options)
     if len(head) and not roles.text and not (options.text and source.format in ("jsonl", "json")):
-        raise no_text_column(source.name, options.text, head.column_names)
+        raise _no_text_column(source.name, options.text, head.column_names)
     notes = _guess_notes(source, roles, head, options)
     pending, rows, text = None, 0, dict.fromkeys(roles.text)
     for batch in chain(_drained(taken), batches):
@@ -108,7 +117,7 @@ def documents_of(batches: Iterator[Batch], options: ReadOptions) -> Iterator[Doc
         pending.source = replace(batch.source, rows=rows, text=tuple(text))
         pending.notes, notes = batch.notes + notes, []
     if rows and not text:
-        raise no_text_column(source.name, options.text, head.column_names)
+        raise _no_text_column(source.name, options.text, head.column_names)
     if pending:
         yield replace(pending, last=True)
 
@@ -168,8 +177,8 @@ def _guess_notes(source: Source, roles: Roles, head: pa.Table, options: ReadOpti
     ]
 
 
-def no_text_column(file: str, asked: Sequence[str], columns: Sequence[str]) -> ReviewerError:
-    lack = later("no column {asked}", asked=listed(asked)) if asked else later("no column that looks like text")
+def _no_text_column(file: str, asked: Sequence[str], columns: Sequence[str]) -> ReviewerError:
+    lack = later("no column {asked}", asked=listed(asked)) if asked else later("no column that is clearly its text")
     return ReviewerError(
         later(
             "{file} has {lack}. Give --text one of its columns: {columns}.",

@@ -41,14 +41,33 @@ def test_a_short_file_in_a_legacy_encoding_is_read_with_a_note(put, text, encodi
     assert "--encoding" in corpus.notes[0]
 
 
-def test_gb18030_is_found_below_english_rows(put):
-    rows = ["I am still waiting on my card"] * 1000 + ["今天天气很好，我们去公园"]
-    assert texts(put("a.txt", "\n".join(rows), "gb18030")) == rows
+LEGACY = {
+    "cp1252": ["It’s a café", "The fee was £20 – or “€25” in São Paulo"],
+    "cp950": ["今天天氣很好～我們去公園散步吧", "請問這裏的信用卡要怎麼申請？"],
+    "gb18030": ["今天天气很好，我们去公园散步吧", "請問這裏的信用卡要怎麼申請？"],
+}
 
 
-def test_a_western_code_page_is_refused_until_it_is_given(put):
-    path = put("a.csv", "text\nIt’s a café\n", "cp1252")
-    with pytest.raises(ReviewerError, match=r"line 2.*--encoding"):
+@pytest.mark.parametrize("encoding", LEGACY)
+@pytest.mark.parametrize("english", [0, 2000])
+def test_a_csv_from_excel_is_read_in_its_code_page_with_a_note(put, encoding, english):
+    rows = ["I am still waiting on my card"] * english + LEGACY[encoding]
+    corpus = read_corpus([put("a.csv", "\r\n".join(["text", *rows]), encoding)])
+    assert corpus.texts.to_pylist() == rows
+    assert f"read as {encoding}" in corpus.notes[0]
+
+
+@pytest.mark.parametrize("encoding", ["cp950", "gb18030"])
+def test_a_few_chinese_words_in_long_english_lines_are_not_western(put, encoding):
+    english = "The guest wrote a long letter about the hotel and its breakfast. " * 10
+    rows = [f"{english}{words} {english}" for words in ("我們去公園", "信用卡申請", "今天天氣很好")]
+    assert texts(put("a.jsonl", [{"text": row} for row in rows], encoding)) == rows
+    assert texts(put("a.txt", "\n".join(rows), encoding)) == rows
+
+
+def test_json_in_a_western_code_page_is_refused_until_it_is_given(put):
+    path = put("a.jsonl", [{"text": "It’s a café"}], "cp1252")
+    with pytest.raises(ReviewerError, match=r"line 1.*--encoding"):
         read(path)
     assert texts(path, encoding="cp1252") == ["It’s a café"]
 
@@ -191,7 +210,7 @@ def test_missing_and_repeated_ids_become_unique_and_are_counted(put):
 
 @pytest.mark.parametrize(
     "names",
-    [("instruction", "output"), ("Prompt", "Response"), ("问题", "回答"), ("prompt", "model_reply"), ("code", "blurb")],
+    [("instruction", "output"), ("Prompt", "Response"), ("问题", "回答"), ("prompt", "model_reply")],
 )
 def test_one_prompt_with_two_answers_is_two_texts(put, names):
     answers = ["The capital of France is Paris.", "The capital of France is Lyon."]
@@ -220,7 +239,7 @@ def test_one_stem_with_other_choices_is_another_text(put):
 
 @pytest.mark.parametrize("lead", [1, 300])
 def test_a_row_of_another_layout_is_not_empty(put, lead):
-    rows = [{"text": "t"}] * lead + [{"content": "c"}, {"text": None, "code": 404}, {"text": "", "content": "c"}]
+    rows = [{"text": "t"}] * lead + [{"content": "c"}, {"text": None, "code": "E404"}, {"text": "", "content": "c"}]
     path = put("a.jsonl", rows + [{"text": "t"}] * 200 + [{"answer": "a", "question": "q"}])
     assert texts(path)[lead : lead + 3] == ["c", "", ""]
     assert texts(path)[-1] == "q\n¶\na"
@@ -237,12 +256,6 @@ def test_chats_read_as_turns(put):
         {"messages": None},
     ]
     assert texts(put("a.jsonl", rows)) == ["user: Hi\n¶\nassistant: 你好", "human: Hi", "assistant: f", "", ""]
-
-
-def test_unknown_names_give_the_running_text_with_a_note(put):
-    corpus = read_corpus([put("a.csv", "link,remark,n\nhttp://example.org/a/long/path,quite good,1\n")])
-    assert corpus.texts.to_pylist() == ["quite good"]
-    assert "--text" in corpus.notes[0]
 
 
 @pytest.mark.parametrize("lead", [0, 150_000, 199_990, 199_998, 300_000])
