@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 
 from reviewer.language import later, nlater
-from reviewer.leaks.item_index import FEWEST_WORDS, SHORT, SHORT_WORDS, UNSCANNED
+from reviewer.leaks.item_index import FEWEST_WORDS, SHORT, SHORT_WORDS
 from reviewer.leaks.result import LeakResult
 from reviewer.leaks.search import NEAR_MISSES
 from reviewer.results.blind_spots import BlindSpot
@@ -16,7 +16,7 @@ def blind_spots(result: LeakResult) -> list[BlindSpot]:
     record, paths = result.searched.record, result.searched.paths
     documents, dropped = int(record.counts["documents"]), np.array(record.dropped)
     counts: dict[str, float] = dict(record.counts) | {
-        "unscanned_items": int(np.count_nonzero(paths == UNSCANNED)),
+        "unscanned_items": int(np.count_nonzero(result.searched.unscanned)),
         "short_items": int(np.count_nonzero(paths == SHORT)),
         "near_misses": len(result.queue("near misses")),
         "skipped_rows": len(record.skipped),
@@ -39,6 +39,11 @@ def blind_spots(result: LeakResult) -> list[BlindSpot]:
             "an edited, reworded or translated copy is missed.",
             n["short_items"],
             short_words=SHORT_WORDS,
+        ),
+        "empty": nlater(
+            "{n:,} document is empty or has only symbols, so nothing was sought in it. It is kept.",
+            "{n:,} documents are empty or have only symbols, so nothing was sought in them. They are kept.",
+            n["empty"],
         ),
         "skipped_rows": nlater(
             "{n:,} malformed row was skipped, and is not in the cleaned corpus. The manifest lists it.",

@@ -19,10 +19,11 @@ QUESTION_ALONE = 16
 """The same for a question without its choices."""
 LONG_SPAN = 60
 """One unbroken run scores its words divided by this, however long the item is."""
+STRAY = 4
+"""A run of two tokens that is further than this from the rest is most likely the host's own text."""
 
 _WHOLE = 0.995
 _NOT_WHOLE = 0.99
-_STRAY = 4
 _MOST_LINKS = 200_000  # Only very repetitive text gets here, and from here only its longest runs are added.
 
 
@@ -59,7 +60,7 @@ def best_cover(entries: Entries, entry: int, document: np.ndarray, start: int, e
     low, high, in_question, in_choices = _best_window(links, weights, asked, window_tokens(entries, entry))
     if high == low:
         return Cover(0.0, start, start, start, False)
-    question, total = weights[:asked].sum(), weights.sum()
+    question, total = _total(weights[:asked]), _total(weights)
     question_run, longest_run, question_end = 0.0, 0.0, links.at[low]
     for link in range(low, high):
         longest_run = max(longest_run, links.run_words[link])
@@ -87,7 +88,9 @@ def _score(in_question: float, in_choices: float, question: float, total: float)
 def _runs(entries: Entries, first: int, last: int, document: np.ndarray, start: int, end: int) -> np.ndarray:
     """int64[runs, 3]: where each shared run starts in the document and among the entries' tokens, and its size."""
     hashes, part_start, part_end = entries.hashes, entries.part_start, entries.part_end
-    slots = 1 << int(np.log2(last - first) + 3)
+    slots = 8
+    while slots <= 4 * (last - first):
+        slots *= 2
     head, chain = np.full(slots, -1), np.empty(last - first, np.int64)  # The entry's tokens, by their low bits.
     for i in range(last - 1, first - 1, -1):
         slot = hashes[i] & np.uint64(slots - 1)
@@ -111,13 +114,16 @@ def _runs(entries: Entries, first: int, last: int, document: np.ndarray, start: 
 
 @kernel
 def _links(entries: Entries, first: int, runs: np.ndarray) -> _Links:
-    weights, count = entries.weights, runs[:, 2].sum()
+    weights, count = entries.weights, int(_total(runs[:, 2]))
     at, token = np.empty(count, np.int64), np.empty(count, np.int64)
     full, run_words = np.empty(count, np.bool_), np.empty(count, np.float64)
     count = 0
     for run in range(len(runs)):
         j, i, size = runs[run, 0], runs[run, 1], runs[run, 2]
-        is_full, words = size >= min(SHINGLE, entries.part_end[i] - entries.part_start[i]), weights[i : i + size].sum()
+        is_full, words = (
+            size >= min(SHINGLE, entries.part_end[i] - entries.part_start[i]),
+            _total(weights[i : i + size]),
+        )
         for k in range(size):
             at[count], token[count], full[count], run_words[count] = j + k, i - first + k, is_full, words
             count += 1
@@ -156,11 +162,25 @@ def _gain(level: int, halves: int, wholes: int) -> float:
 
 @inlined
 def _span(links: _Links, low: int, high: int) -> tuple[int, int]:
-    """Without a pair of words that lies apart from the rest, which is most likely the host's own text."""
-    full = np.flatnonzero(links.full[low:high]) + low
-    first, last = (full[0], full[-1]) if len(full) else (low, high - 1)
-    while first > low and links.at[first] - links.at[first - 1] <= _STRAY:
+    """From the first link that covers fully to the last, and on over those that don't stray."""
+    first, last = low, high - 1
+    while first < high and not links.full[first]:
+        first += 1
+    while last >= low and not links.full[last]:
+        last -= 1
+    if first == high:
+        first, last = low, high - 1
+    while first > low and links.at[first] - links.at[first - 1] <= STRAY:
         first -= 1
-    while last + 1 < high and links.at[last + 1] - links.at[last] <= _STRAY:
+    while last + 1 < high and links.at[last + 1] - links.at[last] <= STRAY:
         last += 1
     return links.at[first], links.at[last] + 1
+
+
+@inlined
+def _total(values: np.ndarray) -> float:
+    """Loading a kernel that calls `sum` imports SciPy, which takes as long as searching 10 MB."""
+    total = 0.0
+    for value in values:
+        total += value
+    return total

@@ -9,6 +9,7 @@ import pyarrow as pa
 from reviewer.arrays import from_utf8_buffers, offsets_of, table_of, to_arrow, utf8_buffers
 from reviewer.compiling import inlined, kernel
 from reviewer.leaks.matches import Matches
+from reviewer.store.published import stored_table
 
 CONTEXT = 1000
 """Bytes on each side of a match."""
@@ -55,10 +56,10 @@ class Spool:
 
 
 class Excerpts:
-    """A closed spool. It is mapped, so reading one excerpt does not load the others."""
+    """A closed spool."""
 
     def __init__(self, path: Path) -> None:
-        self._table = pa.ipc.open_file(pa.memory_map(str(path))).read_all()
+        self._table = stored_table(path)
 
     def __getitem__(self, row: int) -> Excerpt:
         return Excerpt(*(column[int(row)].as_py() for column in self._table.columns))

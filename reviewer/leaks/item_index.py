@@ -15,7 +15,7 @@ from reviewer.lexical.passage_index import PassageIndex, passage_index
 from reviewer.lexical.shingles import shingles
 from reviewer.text.digests import digests
 from reviewer.text.match import match_text
-from reviewer.text.tokens import Tokens, tokenise
+from reviewer.text.tokens import Tokens, hashes_of, tokenise
 
 SHINGLE = 3
 FEWEST_WORDS = 3
@@ -28,6 +28,7 @@ UNSCANNED, SHORT, ORDINARY = range(3)
 
 _TRACE = 1e-4  # The weight of a shared token: too little to score, but it keeps the token in the span.
 _ANCHORS = 4
+_CUES = ["answer", "ans", "solution", "correct", "答", "选"]
 
 
 class Entries(NamedTuple):
@@ -48,6 +49,8 @@ class Postings(NamedTuple):
     """Its owners are entries."""
     needed: np.ndarray
     """int64[entries]: how many different shingles must stand near each other for a closer look."""
+    reach: np.ndarray
+    """int64[entries]: how many tokens apart is still near."""
 
 
 class Answers(NamedTuple):
@@ -55,6 +58,9 @@ class Answers(NamedTuple):
     bounds: np.ndarray
     choices: np.ndarray
     """int64[items]: how many it has."""
+    cues: np.ndarray
+    letters: np.ndarray
+    """The hashes of the words that announce an answer, and of the option letters."""
 
 
 class ItemIndex(NamedTuple):
@@ -82,7 +88,7 @@ def item_index(items: Sequence[Item]) -> ItemIndex:
     weights = np.where(np.repeat(path == SHORT, np.diff(bounds)), WORDS[tokens.kinds], weights)
     findable = sizes[part_of] >= SHINGLE
     asked = np.bincount(entry_of[(part_of == first_part[entry_of]) & (rarity > 0)], minlength=len(parts))
-    postings = _postings(values[findable], entry_of[findable], rarity[findable], path, asked)
+    postings = _postings(values[findable], entry_of[findable], rarity[findable], path, asked, bounds)
     path[postings.needed == 0] = UNSCANNED
     part_bounds = np.repeat(tokens.offsets[:-1], sizes), np.repeat(tokens.offsets[1:], sizes)
     entries = Entries(tokens.hashes, weights, *part_bounds, bounds, path)
@@ -130,7 +136,12 @@ def _paths(own_words: np.ndarray, words: np.ndarray) -> np.ndarray:
 
 
 def _postings(
-    values: np.ndarray, entry_of: np.ndarray, rarity: np.ndarray, path: np.ndarray, asked: np.ndarray
+    values: np.ndarray,
+    entry_of: np.ndarray,
+    rarity: np.ndarray,
+    path: np.ndarray,
+    asked: np.ndarray,
+    bounds: np.ndarray,
 ) -> Postings:
     """An ordinary entry is found by a fifth of its own shingles, and a short one by all of its rarest.
 
@@ -145,9 +156,10 @@ def _postings(
     counts = np.bincount(entry_of[used], minlength=len(path))
     enough = np.clip(np.minimum(counts // 5, np.maximum(asked // 3, 5)), 3, 12)
     needed = np.where(path == SHORT, counts, np.minimum(enough, (counts + 1) // 2))
-    return Postings(passage_index(values[used], entry_of[used]), needed)
+    return Postings(passage_index(values[used], entry_of[used]), needed, np.diff(bounds) + 8)
 
 
 def _answers(items: Sequence[Item]) -> Answers:
     tokens = tokenise(match_text(strings(item.answer for item in items)))
-    return Answers(tokens.hashes, tokens.offsets, np.array([len(item.choices) for item in items], np.int64))
+    choices = np.array([len(item.choices) for item in items], np.int64)
+    return Answers(tokens.hashes, tokens.offsets, choices, hashes_of(_CUES), hashes_of(list("abcdefghij")))

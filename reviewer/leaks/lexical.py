@@ -5,17 +5,17 @@ import pyarrow as pa
 
 from reviewer.arrays import to_arrow, utf8_buffers
 from reviewer.compiling import inlined, kernel
-from reviewer.leaks.coverage import LEAST_EVIDENCE, Cover, best_cover, window_tokens
+from reviewer.leaks.coverage import LEAST_EVIDENCE, best_cover, window_tokens
 from reviewer.leaks.item_index import SHINGLE, SHORT, Answers, Entries, ItemIndex, Postings
 from reviewer.leaks.matches import NO_MATCHES, PARTIAL, VERBATIM, WITH_ANSWER, Matches, new_matches
-from reviewer.leaks.units import closing
+from reviewer.leaks.spans import in_bytes, whole_span
 from reviewer.lexical.passage_index import PassageIndex, find, may_hold
 from reviewer.lexical.shingles import shingles
 from reviewer.text.characters import characters, decode
 from reviewer.text.characters import entry as table_row
 from reviewer.text.digests import digests
 from reviewer.text.match import match_text
-from reviewer.text.tokens import hashes_of, tokenise
+from reviewer.text.tokens import tokenise
 
 FLOOR = 0.3
 """The lowest score that is kept."""
@@ -25,8 +25,6 @@ EXPLANATION_ALONE = 20
 """The words of an explanation that must be covered for it to count without its question."""
 
 _IN_A_SENTENCE = 0.4  # A short item that runs on in a longer sentence is offered for review, and is no hit.
-_CUES = ["answer", "ans", "solution", "correct", "答", "选"]
-_CUE_REACH = 5
 _ENTRY, _ROW, _START, _END, _KIND, _SCORE = range(6)
 _SCALE = 10_000
 
@@ -34,21 +32,22 @@ _SCALE = 10_000
 def lexical_matches(index: ItemIndex, texts: pa.Array) -> Matches:
     """A pure function of its arguments. Rows count from the first of `texts`."""
     # The tokeniser folds all that match text does, except for NFC.
-    tokens = tokenise(match_text(texts) if _nfc_may_matter(*utf8_buffers(texts), characters().unstable) else texts)
-    regions = _nominate(index.postings, index.entries, *shingles(tokens, SHINGLE))
-    marks = hashes_of(_CUES), hashes_of(list("abcdefghij"))
-    found = _examine(index.entries, index.answers, regions, tokens.hashes, tokens.offsets, *marks)
+    composed = match_text(texts) if _nfc_may_matter(*utf8_buffers(texts), characters().unstable) else texts
+    tokens = tokenise(composed)
+    regions = _nominate(index.postings, *shingles(tokens, SHINGLE))
+    found = _examine(index.entries, index.answers, regions, tokens.hashes, tokens.offsets)
     if not len(found):
         return NO_MATCHES
-    rows, local = np.unique(found[:, _ROW], return_inverse=True)
-    holders = texts.take(to_arrow(rows))
-    _, _, starts, ends, bounds = tokenise(holders)
-    span, apart = _locate(*utf8_buffers(holders), starts, ends, bounds, local, found[:, _START : _END + 1].copy())
+    rows = found[:, _ROW].copy()
+    _, _, starts, ends, bounds = tokens if composed is texts else tokenise(texts)
+    span, apart = in_bytes(*utf8_buffers(texts), starts, ends, bounds, rows, found[:, _START : _END + 1].copy())
     score = found[:, _SCORE] / _SCALE
     # An item from a template has few words of its own, but it is too long to stand whole in a sentence by chance.
     by_chance = ((index.entries.path == SHORT) & (index.words < LEAST_EVIDENCE))[found[:, _ENTRY]]
     score[by_chance & ~apart & (found[:, _KIND] != WITH_ANSWER)] = _IN_A_SENTENCE
-    matches = new_matches(found[:, _ENTRY], found[:, _ROW], span, score, found[:, _KIND], digests(holders)[local])
+    holders, local = np.unique(rows, return_inverse=True)
+    keys = digests(texts.take(to_arrow(holders)))[local]
+    matches = new_matches(found[:, _ENTRY], rows, span, score, found[:, _KIND], keys)
     return _with_explanations(matches, found[:, _START], found[:, _END], index.own_words)
 
 
@@ -94,15 +93,17 @@ def _is_suspect(byte: int) -> bool:
 
 
 @kernel
-def _nominate(postings: Postings, entries: Entries, values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+def _nominate(postings: Postings, values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     """int64[regions, 4]: an entry, a text, and the tokens between which enough of the entry's shingles stand."""
     _, bounds, owners, _, _, _ = postings.passages
-    needed, reach = postings.needed, np.diff(entries.bounds) + 8
+    needed, reach = postings.needed, postings.reach
     latest, opened = np.full(len(needed), -1), np.zeros(len(needed), np.int64)
     votes, region = np.zeros(len(needed), np.int64), np.zeros(len(needed), np.int64)
     voted, (places, keys) = np.full(len(owners), -1, np.int32), _known_shingles(postings.passages, values)
-    out = np.empty(((bounds[keys + 1] - bounds[keys]).sum(), 4), np.int64)  # Only what is written takes memory.
-    count = text = 0
+    count = text = room = 0
+    for key in keys:
+        room += bounds[key + 1] - bounds[key]
+    out = np.empty((room, 4), np.int64)  # Only what is written takes memory.
     for i in range(len(places)):
         at = places[i]
         while offsets[text + 1] <= at:
@@ -133,21 +134,16 @@ def _known_shingles(index: PassageIndex, values: np.ndarray) -> tuple[np.ndarray
     for at in range(len(values)):
         places[np.uint64(count)] = at
         count += may_hold(words, shift, values[at])
-    keys = np.empty(count, np.int64)
+    keys, known = np.empty(count, np.int64), 0
     for i in range(count):
-        keys[i] = find(all_keys, first_key, shift, values[places[i]])
-    return places[:count][keys >= 0], keys[keys >= 0]
+        places[known], keys[known] = places[i], find(all_keys, first_key, shift, values[places[i]])
+        known += keys[known] >= 0
+    return places[:known], keys[:known]
 
 
 @kernel
 def _examine(
-    entries: Entries,
-    answers: Answers,
-    regions: np.ndarray,
-    hashes: np.ndarray,
-    offsets: np.ndarray,
-    cues: np.ndarray,
-    letters: np.ndarray,
+    entries: Entries, answers: Answers, regions: np.ndarray, hashes: np.ndarray, offsets: np.ndarray
 ) -> np.ndarray:
     """int64[found, 6], with the columns `_ENTRY` to `_SCORE`. A region may hold an item more than once."""
     out = [0][:0]
@@ -164,62 +160,11 @@ def _examine(
                 cover = best_cover(entries, entry, document, low, stop)
             if cover.score < FLOOR:
                 continue
-            answered = (
-                _answer_end(answers, entry, document, cover, cues, letters) if entry < len(answers.choices) else 0
-            )
-            kind = WITH_ANSWER if answered else VERBATIM if cover.verbatim else PARTIAL
-            out.extend((entry, text, cover.start, max(cover.end, answered), kind, int(cover.score * _SCALE)))
-            if cover.start > start:
-                pending.append((low, cover.start))
-            if cover.end < end:
-                pending.append((cover.end, high))
+            span = whole_span(entries, answers, entry, document, cover)
+            kind = WITH_ANSWER if span.answered else VERBATIM if cover.verbatim else PARTIAL
+            out.extend((entry, text, span.start, span.end, kind, int(cover.score * _SCALE)))
+            if span.start > max(start, low):
+                pending.append((low, span.start))
+            if span.own_end < min(end, high):
+                pending.append((span.own_end, high))
     return np.array(out, np.int64).reshape(-1, 6)
-
-
-@kernel
-def _answer_end(
-    answers: Answers, item: int, document: np.ndarray, cover: Cover, cues: np.ndarray, letters: np.ndarray
-) -> int:
-    """Where the answer ends, or 0. A choice is on the page anyway, so it needs a cue such as `Answer:`.
-
-    Any letter will do after a cue, since the choices may have been shuffled.
-    """
-    answer, choices = answers.hashes[answers.bounds[item] : answers.bounds[item + 1]], answers.choices[item]
-    cue = -_CUE_REACH - 1
-    for at in range(cover.question_end, min(cover.end + NEARBY // 2, len(document))):
-        cued = at - cue <= _CUE_REACH
-        rest = document[at : at + len(answer)]
-        if len(answer) and (cued or not choices) and len(rest) == len(answer) and (rest == answer).all():
-            return at + len(answer)
-        if cued and at >= cover.end and (letters[:choices] == document[at]).any():
-            return at + 1
-        if (cues == document[at]).any():
-            cue = at
-    return 0
-
-
-@kernel
-def _locate(
-    data: np.ndarray,
-    offsets: np.ndarray,
-    starts: np.ndarray,
-    ends: np.ndarray,
-    bounds: np.ndarray,
-    texts: np.ndarray,
-    tokens: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray]:
-    """Token spans as bytes of the original texts, and whether punctuation or a line's end sets each apart."""
-    span, apart = np.empty((2, len(texts)), np.int64), np.empty(len(texts), np.bool_)
-    for i, text in enumerate(texts):
-        own, final = data[offsets[text] : offsets[text + 1]], bounds[text + 1] - 1
-        first, last = min(bounds[text] + tokens[i, 0], final), min(bounds[text] + tokens[i, 1] - 1, final)
-        following = len(own) if last == final else starts[last + 1]
-        span[0, i], span[1, i] = starts[first], closing(own, ends[last], following)
-        opens = first == bounds[text] or _is_break(own, ends[first - 1], starts[first])
-        apart[i] = opens and (last == final or _is_break(own, ends[last], following))
-    return span, apart
-
-
-@inlined
-def _is_break(text: np.ndarray, start: int, end: int) -> bool:
-    return end - start > 1 or (end > start and text[start] != ord(" "))

@@ -1,12 +1,11 @@
 """Verdicts on hits as a regression set: searched afresh, and compared with an accepted baseline."""
 
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from reviewer.leaks import thresholds
+from reviewer.leaks.run import repaired_search
 from reviewer.leaks.search import hit_pairs
 from reviewer.leaks.settings import LeakSettings
-from reviewer.leaks.stored import SearchFiles
 from reviewer.leaks.verdicts import Verdict, standing_verdicts
 from reviewer.progress import Progress, silent
 from reviewer.store.log import Entry, Log
@@ -44,12 +43,8 @@ def check(workspace: Workspace, progress: Progress = silent) -> LeakCheck:
     `template`, which is right either way, and with the semantic layers off, what only they found.
     """
     judged = [each for each in standing_verdicts(workspace.log).values() if each.verdict != "template"]
-    searched = SearchFiles(workspace.path).load() if judged else None
-    settings = (
-        replace(searched.record.request.settings, semantic=searched.record.semantic)
-        if searched
-        else LeakSettings("full")
-    )
+    searched = repaired_search(workspace, progress) if judged else None
+    settings = searched.record.settings if searched else LeakSettings("full")
     judged = [
         each for each in judged if settings.semantic != "off" or each.shown.kind not in ("paraphrase", "translation")
     ]

@@ -15,7 +15,7 @@ EXAMPLES = 10
 
 
 def write_report(result: LeakResult, manifest: dict[str, Any], path: Path) -> None:
-    items, paths = result.searched.items, result.searched.paths
+    items, unscanned = result.searched.items, result.searched.unscanned_items
     rules = {
         "shingle": item_index.SHINGLE,
         "most_owners": item_index.most_owners(len({item.text for item in items})),
@@ -24,7 +24,6 @@ def write_report(result: LeakResult, manifest: dict[str, Any], path: Path) -> No
         "long_span": coverage.LONG_SPAN,
         "nearby": lexical.NEARBY,
     }
-    unscanned = [items[number] for number in np.flatnonzero(paths == item_index.UNSCANNED)]
     page = render("leaks.html", **manifest, rules=rules, examples=_examples(result), unscanned=unscanned)
     path.write_text(page, encoding="utf-8")
 

@@ -14,7 +14,6 @@ import pyarrow as pa
 from reviewer.arrays import positions, strings, table_of, to_arrow, whole
 from reviewer.errors import ReviewerError
 from reviewer.leaks import thresholds as stored_thresholds
-from reviewer.leaks.item_index import UNSCANNED
 from reviewer.leaks.items import ITEM_LANGUAGES
 from reviewer.leaks.matches import KINDS, PARAPHRASE, Matches, pair_keys, ranks
 from reviewer.leaks.stored import Searched, SearchFiles
@@ -58,9 +57,7 @@ class LeakResult:
 
     @cached_property
     def lead(self) -> np.ndarray:
-        """How far each match's score is above its threshold."""
-        matches = self.matches
-        return matches.score - self.thresholds.of(self.searched.languages[matches.item], matches.kind)
+        return self.thresholds.lead(self.matches, self.searched.languages)
 
     @cached_property
     def verdict(self) -> np.ndarray:
@@ -80,12 +77,25 @@ class LeakResult:
     def item_is_hit(self) -> np.ndarray:
         return np.bincount(self.matches.item[self.is_hit], minlength=len(self.searched.items)) > 0
 
+    def lists(self) -> dict[str, np.ndarray]:
+        """bool[matches], by name."""
+        reviewed = self.verdict != UNREVIEWED
+        return {"hits": self.is_hit, "near misses": ~self.is_hit & ~reviewed, "reviewed": reviewed}
+
+    def removed(self, drop_unreviewed: bool) -> np.ndarray:
+        """bool[matches]: the hits that an export acts on."""
+        return self.is_hit & (drop_unreviewed | ~self.doubtful)
+
+    def documents(self, which: np.ndarray) -> int:
+        """How many documents hold these matches."""
+        return len(np.unique(self.matches.row[which]))
+
     def hits(self) -> pa.Table:
         """`start` and `end` count characters of the document's original text."""
-        return self.table(self.is_hit)
+        return self.table(self.matches.take(self.is_hit))
 
-    def table(self, which: np.ndarray) -> pa.Table:
-        matches, searched = self.matches.take(which), self.searched
+    def table(self, matches: Matches) -> pa.Table:
+        searched = self.searched
         doc_ids, items = whole(searched.excerpts.doc_ids(matches.excerpt)), to_arrow(matches.item)
         return table_of(
             {
@@ -96,7 +106,7 @@ class LeakResult:
                 "start": matches.start,
                 "end": matches.end,
                 "benchmark": strings(item.benchmark for item in searched.items).take(items),
-                "verdict": strings(["unreviewed", *VERDICTS]).take(to_arrow(self.verdict[which] + 1)),
+                "verdict": strings(["unreviewed", *VERDICTS]).take(to_arrow(self._verdicts_on(matches) + 1)),
             }
         )
 
@@ -109,7 +119,7 @@ class LeakResult:
     def summary(self) -> dict[str, Any]:
         """A hit counts once here, however often its item stands in its document."""
         items, record, once = self.searched.items, self.searched.record, self._once
-        benchmark, unscanned = np.array([item.benchmark for item in items]), self.searched.paths == UNSCANNED
+        benchmark, unscanned = np.array([item.benchmark for item in items]), self.searched.unscanned
 
         def counts(members: np.ndarray) -> dict[str, Any]:
             mine = members[self.matches.item] & self.is_hit & once
@@ -128,7 +138,7 @@ class LeakResult:
         reviewed = Counter(self.verdict[once].tolist())
         return counts(np.ones(len(items), bool)) | {
             "documents": int(record.counts["documents"]),
-            "documents_hit": len(np.unique(self.matches.row[self.is_hit])),
+            "documents_hit": self.documents(self.is_hit),
             "unreviewed_semantic_hits": int((self.doubtful & once).sum()),
             "reviewed": {name: reviewed[code] for code, name in enumerate(VERDICTS)},
             "semantic": record.semantic,
@@ -171,7 +181,7 @@ class LeakResult:
 
     def judge(self, judgements: Iterable[tuple[object, object, str]], who: str = "") -> "LeakResult":
         """Store verdicts, each an item's id, a document's id and one of `VERDICTS`. Returns the new result."""
-        everything = self.table(np.ones(self.matches.size, bool))
+        everything = self.table(self.matches)
         pairs = zip(*(map(str, everything[name].to_pylist()) for name in ("item_id", "doc_id")), strict=True)
         numbers, entries = {pair: number for number, pair in enumerate(pairs)}, []
         for item, document, verdict in judgements:
@@ -210,7 +220,7 @@ class LeakResult:
 
 def standing_matches(matches: Matches, languages: np.ndarray, thresholds: Thresholds) -> Matches:
     """What speaks for each pair of an item and a document: its lexical hits, or else its one best match."""
-    lead, pairs = matches.score - thresholds.of(languages[matches.item], matches.kind), pair_keys(matches)
+    lead, pairs = thresholds.lead(matches, languages), pair_keys(matches)
     lexical_hit = (lead >= 0) & (matches.kind < PARAPHRASE)
     best = ranks(matches._replace(score=lead + lexical_hit), pairs) == 0
     kept = np.flatnonzero(lexical_hit | best)

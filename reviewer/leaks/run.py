@@ -4,6 +4,7 @@ import json
 import sys
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -27,7 +28,6 @@ from reviewer.store.log import now
 from reviewer.store.workspace import Workspace
 from reviewer.text.tokens import tokenise
 from reviewer.threads import over_texts
-from reviewer.writing.atomic import writing
 
 _MOSTLY_TEXT = ("jsonl", "json", "csv", "tsv", "txt", "document")
 
@@ -40,38 +40,22 @@ def search_files(
     workspace: Workspace, request: Request, progress: Progress = silent, engine: EngineName = "threads"
 ) -> Searched:
     request = replace(request, benchmarks=_absolute(request.benchmarks), corpus=_absolute(request.corpus))
-    with leak_job(workspace).run(progress) as report, open_engine(engine) as spread:
+    files, log = SearchFiles(workspace.path), workspace.log
+    with leak_job(workspace).run(progress) as report, files.drafting() as spool, open_engine(engine) as spread:
         report("Reading the benchmark", 0, 0)
         items, columns, notes = read_benchmarks(request.benchmarks, request.columns)
-        size, started, settings = (
-            _text_bytes(open_sources(request.corpus, request.options)[0]),
-            now(),
-            _settled(request),
-        )
-        confirmed = [each.shown for each in standing_verdicts(workspace.log).values() if each.verdict == "leak"]
-        files, corpus = SearchFiles(workspace.path), _Stream(request)
-        name = files.new_name()
-        spool = files.path(name, "excerpts.arrow")
-        try:
-            with writing(spool):
-                search = Search(
-                    items,
-                    settings,
-                    thresholds.current(workspace.log),
-                    spool,
-                    workspace.vectors,
-                    confirmed,
-                    report,
-                    spread,
-                )
-                found = search.run(corpus, size)
-        except BaseException:
-            spool.unlink(missing_ok=True)
-            raise
+        size, started = _text_bytes(open_sources(request.corpus, request.options)[0]), now()
+        confirmed = [each.shown for each in standing_verdicts(log).values() if each.verdict == "leak"]
+        settings = _settled(request)
+        with closing(_Stream(request)) as corpus:
+            search = Search(
+                items, settings, thresholds.current(log), spool, workspace.vectors, confirmed, report, spread
+            )
+            found = search.run(corpus, size)
         guessed = {path: asdict(each) for path, each in columns.items()}
         read = corpus.options, corpus.sources, corpus.integer_ids, corpus.skipped, notes + corpus.notes
         record = Record(request, started, settings.semantic, guessed, *read, found.counts, found.dropped)
-        return files.publish(name, record, items, found.paths, found.matches)
+        return files.publish(record, items, found.paths, found.matches, spool)
 
 
 def repaired_search(workspace: Workspace, progress: Progress = silent) -> Searched | None:
@@ -99,23 +83,25 @@ class _Stream:
     """The corpus as batches of ids and texts, read one batch ahead. It notes what an export must know."""
 
     def __init__(self, request: Request) -> None:
-        self._batches = stream_corpus(request.corpus, request.options)
+        self._batches, self._pool = stream_corpus(request.corpus, request.options), ThreadPoolExecutor(1)
+        self._ahead = self._pool.submit(next, self._batches, None)  # While the benchmark is indexed.
         self.options, self.integer_ids = request.options, True
         self.sources: list[Source] = []
         self.skipped: list[dict[str, Any]] = []
         self.notes: list[str] = []
 
     def __iter__(self) -> Iterator[tuple[pa.Array, pa.Array]]:
-        with ThreadPoolExecutor(1) as pool:
-            ahead = pool.submit(next, self._batches, None)
-            while (batch := ahead.result()) is not None:
-                ahead = pool.submit(next, self._batches, None)
-                self.options = batch.options
-                self.integer_ids &= not len(batch) or pa.types.is_integer(batch.ids.type)
-                self.sources += batch.sources
-                self.skipped += map(asdict, batch.skipped)
-                self.notes += batch.notes
-                yield batch.ids, batch.texts
+        while (batch := self._ahead.result()) is not None:
+            self._ahead = self._pool.submit(next, self._batches, None)
+            self.options = batch.options
+            self.integer_ids &= not len(batch) or pa.types.is_integer(batch.ids.type)
+            self.sources += batch.sources
+            self.skipped += map(asdict, batch.skipped)
+            self.notes += batch.notes
+            yield batch.ids, batch.texts
+
+    def close(self) -> None:
+        self._pool.shutdown()
 
 
 def _settled(request: Request) -> LeakSettings:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from reviewer.arrays import strings, to_arrow, utf8_buffers
 from reviewer.leaks.excerpts import Excerpts, Spool
@@ -23,6 +24,7 @@ from reviewer.leaks.verdicts import Shown
 from reviewer.progress import Progress, silent
 from reviewer.store.log import text_key
 from reviewer.text.digests import digests
+from reviewer.text.tokens import tokenise
 from reviewer.threads import Engine, in_threads, text_shards
 
 if TYPE_CHECKING:
@@ -32,6 +34,7 @@ NEAR_MISSES = 5
 """How many lexical matches under the threshold each item keeps."""
 
 _PLAINLY_THERE = 0.8  # From this lexical score on, the transformer has nothing to add.
+_OPENING = 8  # Characters.
 
 
 class Found(NamedTuple):
@@ -67,7 +70,7 @@ class Search:
         self._spool_path, self._engine = spool, engine
         self._hits: list[Matches] = []
         self._near, self._windows = NO_MATCHES, NO_MATCHES
-        self._rows = self._bytes = 0
+        self._rows = self._bytes = self._wordless = 0
         self._dropped = np.zeros(len(ITEM_LANGUAGES))
 
     def run(self, batches: Iterable[tuple[pa.Array, pa.Array]], total_bytes: int = 0) -> Found:
@@ -75,7 +78,7 @@ class Search:
         with closing(Spool(self._spool_path)) as spool:
             for ids, texts in batches:
                 self._add(ids, texts, spool, total_bytes)
-        counts = {"documents": self._rows}
+        counts = {"documents": self._rows, "empty": self._wordless}
         parts = [*self._hits, self._near]
         if self._model:
             from reviewer.leaks.semantic import WINDOWS, Reader
@@ -112,6 +115,7 @@ class Search:
         self._hits.append(save(joined([matches.take(sure), self._recalled(texts, matches.take(sure))])))
         self._near, self._windows = save(self._best_near_misses(matches.take(~sure))), save(windows)
         self._rows, self._bytes = self._rows + len(texts), done
+        self._wordless += _without_words(texts)
 
     def _best_near_misses(self, new: Matches) -> Matches:
         near = joined([self._near, new])
@@ -154,7 +158,7 @@ def hit_pairs(
         search = Search(items, settings, thresholds, Path(folder, "excerpts.arrow"), cache, (), progress)
         column = strings(texts)
         matches = search.run([(to_arrow(np.arange(len(texts))), column)], column.nbytes).matches
-    hits = matches.take(matches.score >= thresholds.of(languages_of(item_texts(items))[matches.item], matches.kind))
+    hits = matches.take(thresholds.lead(matches, languages_of(item_texts(items))) >= 0)
     return set(zip(hits.item.tolist(), hits.row.tolist(), strict=True))
 
 
@@ -168,6 +172,13 @@ def search_shard(
     from reviewer.leaks.semantic import window_matches
 
     return lexical, window_matches(model, texts, lexical.take(lexical.score >= _PLAINLY_THERE), progress)
+
+
+def _without_words(texts: pa.Array) -> int:
+    """How many texts have no token. Nearly all others show one at once."""
+    openings = tokenise(pc.utf8_slice_codeunits(texts, 0, _OPENING)).offsets
+    doubtful = texts.filter(to_arrow(np.diff(openings) == 0))
+    return int(np.count_nonzero(np.diff(tokenise(doubtful).offsets) == 0))
 
 
 def _load_model(

@@ -3,9 +3,7 @@
 import json
 import sys
 from contextlib import suppress
-from dataclasses import replace
 from itertools import groupby
-from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
 
@@ -45,11 +43,10 @@ def self_test(result: LeakResult, progress: Progress = silent) -> list[Row]:
     workspace, searched = result.workspace, result.searched
     with leak_job(workspace).run(progress) as report:
         plants = _plant(searched.items, _sample(searched.record, report))
-        settings = replace(searched.record.request.settings, semantic=searched.record.semantic)
-        texts = [plant.text for plant in plants]
+        texts, settings = [plant.text for plant in plants], searched.record.settings
         rows = _tally(plants, hit_pairs(searched.items, texts, settings, result.thresholds, workspace.vectors, report))
-        with atomic_file(_path(result)) as path:
-            path.write_text(json.dumps({"thresholds": result.thresholds.values, "rows": rows}))
+        with atomic_file(SearchFiles(workspace.path).self_test) as path:
+            path.write_text(json.dumps({"of": _subject(result), "rows": rows}))
     return rows
 
 
@@ -61,13 +58,13 @@ def start_self_test(workspace: Workspace) -> None:
 def stored_self_test(result: LeakResult) -> list[Row]:
     """Empty unless it ran on this search, under these thresholds."""
     with suppress(OSError, ValueError, KeyError):
-        stored = json.loads(_path(result).read_bytes())
-        return stored["rows"] if stored["thresholds"] == result.thresholds.values else []
+        stored = json.loads(SearchFiles(result.workspace.path).self_test.read_bytes())
+        return stored["rows"] if stored["of"] == _subject(result) else []
     return []
 
 
-def _path(result: LeakResult) -> Path:
-    return SearchFiles(result.workspace.path).path(result.searched.name, "self-test.json")
+def _subject(result: LeakResult) -> dict[str, Any]:
+    return {"search": result.searched.name, "thresholds": result.thresholds.values}
 
 
 def _plant(items: list[Item], hosts: list[str]) -> list[_Plant]:

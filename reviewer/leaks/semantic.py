@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reviewer.arrays import strings, to_numpy
+from reviewer.arrays import sorted_set, strings, to_numpy
 from reviewer.leaks.excerpts import Excerpts
 from reviewer.leaks.items import Item, item_texts, languages_of, word_counts
 from reviewer.leaks.matches import (
@@ -58,7 +58,9 @@ class Model(NamedTuple):
 def window_matches(model: Model, texts: pa.Array, known: Matches, progress: Progress = silent) -> Matches:
     """Each item's best windows, except where it is `known` to be. A pure function of its arguments."""
     units, views, keys, parts = cut_units(texts), model.views, digests(texts), []
-    targets = Targets(views.vectors if model.full else views.rough, views.words, views.item, np.sort(pair_keys(known)))
+    targets = Targets(
+        views.vectors if model.full else views.rough, views.words, views.item, sorted_set(pair_keys(known))
+    )
     for start in range(0, len(units.words), _BLOCK - _OVERLAP):
         block = Units(*(column[start : start + _BLOCK] for column in units))
         found = best_windows(block, _unit_vectors(model, texts, block, progress), targets, _NOMINATION_FLOOR, WINDOWS)

@@ -1,31 +1,30 @@
-"""A search on disk. Its files get new names each time, and one rename of `search.json` publishes them all."""
+"""A search on disk, published by `search.json`."""
 
 import json
-import uuid
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from reviewer.arrays import table_of, to_numpy
 from reviewer.errors import ReviewerError
 from reviewer.leaks.excerpts import Excerpts
+from reviewer.leaks.item_index import UNSCANNED
 from reviewer.leaks.items import Item, item_texts, languages_of
 from reviewer.leaks.matches import Matches
-from reviewer.leaks.settings import Request
-from reviewer.reading.files import fingerprint
+from reviewer.leaks.settings import LeakSettings, Request
 from reviewer.reading.options import ReadOptions, Source
 from reviewer.settings import SemanticMode
 from reviewer.store.moves import Moves
+from reviewer.store.published import UNREADABLE, Published, stored_table
 from reviewer.text.digests import digests
-from reviewer.writing.atomic import atomic_file, writing
 from reviewer.writing.unchanged import check_unchanged
 
-FORMAT = 1
+FORMAT = 2
 """Raised when tables or scores change, so that older ones are searched again and not misread."""
 
 
@@ -67,6 +66,11 @@ class Record:
         )
 
     @property
+    def settings(self) -> LeakSettings:
+        """Those that were asked for, in the mode that ran."""
+        return replace(self.request.settings, semantic=self.semantic)
+
+    @property
     def files(self) -> list[str]:
         """Of the corpus, in the order in which they were read."""
         return [source.path for source in self.sources]
@@ -80,12 +84,22 @@ class Record:
 @dataclass(frozen=True)
 class Searched:
     name: str
+    """Different for every search."""
     record: Record
     items: list[Item]
     paths: np.ndarray
     """Each item's, as in `item_index`."""
     matches: Matches
     excerpts: Excerpts
+
+    @property
+    def unscanned(self) -> np.ndarray:
+        """bool[items]."""
+        return self.paths == UNSCANNED
+
+    @property
+    def unscanned_items(self) -> list[Item]:
+        return [self.items[number] for number in np.flatnonzero(self.unscanned)]
 
     @cached_property
     def languages(self) -> np.ndarray:
@@ -106,77 +120,40 @@ class DamagedSearch(ReviewerError):
 
 class SearchFiles:
     def __init__(self, workspace: Path) -> None:
-        self._folder = workspace / "leaks"
-        self._pointer = self._folder / "search.json"
+        self._workspace, folder = workspace, workspace / "leaks"
+        self._files = Published(folder / "search.json", folder, FORMAT)
+        self.version = self._files.version
+        self.self_test = folder / "self-test.json"
 
-    def new_name(self) -> str:
-        with writing(self._folder):
-            self._folder.mkdir(parents=True, exist_ok=True)
-        with suppress(ValueError, KeyError, TypeError):  # What a killed search left would pile up.
-            self._remove_all_but(json.loads(version)["name"] if (version := self.version()) else "")
-        return uuid.uuid4().hex[:12]
+    @contextmanager
+    def drafting(self) -> Iterator[Path]:
+        """For whoever holds the search's lock: where to spool the excerpts."""
+        with self._files.drafting():
+            yield self._files.new("excerpts.arrow")
 
-    def path(self, name: str, role: str) -> Path:
-        return self._folder / f"{name}-{role}"
-
-    def version(self) -> bytes | None:
-        try:
-            return self._pointer.read_bytes()
-        except (FileNotFoundError, NotADirectoryError):
-            return None
-
-    def publish(self, name: str, record: Record, items: list[Item], paths: np.ndarray, matches: Matches) -> Searched:
-        """The excerpts are already at `path(name, "excerpts.arrow")`."""
-        table = table_of(matches._asdict())
-        with atomic_file(self.path(name, "matches.arrow")) as path, pa.ipc.new_file(str(path), table.schema) as writer:
-            writer.write_table(table)
-        with atomic_file(self.path(name, "items.json")) as path:
-            path.write_text(json.dumps({"items": items, "paths": paths.tolist()}))
-        files = {
-            role: fingerprint(str(self.path(name, role))) for role in ("excerpts.arrow", "matches.arrow", "items.json")
-        }
-        with atomic_file(self._pointer) as path:
-            path.write_text(
-                json.dumps({"format": FORMAT, "name": name, "files": files, "record": asdict(record)}, indent=1)
-            )
-        self._remove_all_but(name)
-        return Searched(name, record, items, paths, matches, Excerpts(self.path(name, "excerpts.arrow")))
+    def publish(self, record: Record, items: list[Item], paths: np.ndarray, matches: Matches, spool: Path) -> Searched:
+        (benchmark := self._files.new("items.json")).write_text(json.dumps({"items": items, "paths": paths.tolist()}))
+        table = self._files.write("matches.arrow", table_of(matches._asdict()))
+        self._files.publish(asdict(record), {"excerpts.arrow": spool, "matches.arrow": table, "items.json": benchmark})
+        return Searched(spool.name, record, items, paths, matches, Excerpts(spool))
 
     def load(self) -> Searched | None:
-        while (version := self.version()) is not None:
-            try:
-                return self._load(json.loads(version))
-            except (OSError, ValueError, KeyError, TypeError) as error:
-                if self.version() == version:  # Else a search published, and swept, while we were reading.
-                    raise DamagedSearch(str(error), self._repeatable(version)) from error
-        return None
+        return self._files.load(self._read, self._damaged)
 
-    def _repeatable(self, version: bytes) -> Request | None:
-        with suppress(ReviewerError, ValueError, KeyError, TypeError):
-            record = Record.from_json(json.loads(version)["record"]).followed(self._folder.parent)
-            check_unchanged(record.sources)
-            return record.request
-        return None
-
-    def _remove_all_but(self, name: str) -> None:
-        for old in set(self._folder.glob("????????????-*")) - set(self._folder.glob(f"{name}-*")):
-            with suppress(OSError):  # Windows can't remove what the app has mapped. The next search does.
-                old.unlink()
-
-    def _load(self, stored: dict[str, Any]) -> Searched:
-        if stored["format"] != FORMAT:
-            raise ValueError("another version of reviewer made it")
-        name = stored["name"]
-        for role, expected in stored["files"].items():
-            if list(fingerprint(str(self.path(name, role)))) != expected:
-                raise ValueError(f"{self.path(name, role)} is damaged")
-        benchmark = json.loads(self.path(name, "items.json").read_bytes())
-        table = pa.ipc.open_file(self.path(name, "matches.arrow").read_bytes()).read_all()
+    def _read(self, record: dict[str, Any], paths: dict[str, Path]) -> Searched:
+        benchmark, spool = json.loads(paths["items.json"].read_bytes()), paths["excerpts.arrow"]
         return Searched(
-            name,
-            Record.from_json(stored["record"]).followed(self._folder.parent),
+            spool.name,
+            Record.from_json(record).followed(self._workspace),
             [Item(*each) for each in benchmark["items"]],
             np.array(benchmark["paths"], np.uint8),
-            Matches(*map(to_numpy, table.columns)),
-            Excerpts(self.path(name, "excerpts.arrow")),
+            Matches(*map(to_numpy, stored_table(paths["matches.arrow"]).columns)),
+            Excerpts(spool),
         )
+
+    def _damaged(self, cause: str, stored: Any) -> DamagedSearch:
+        with suppress(ReviewerError, *UNREADABLE):
+            record = Record.from_json(stored).followed(self._workspace)
+            check_unchanged(record.sources)
+            return DamagedSearch(cause, record.request)
+        return DamagedSearch(cause, None)

@@ -8,6 +8,7 @@ import numpy as np
 from reviewer.errors import ReviewerError
 from reviewer.leaks.items import ITEM_LANGUAGES
 from reviewer.leaks.lexical import FLOOR
+from reviewer.leaks.matches import Matches
 from reviewer.store.log import Entry, Log
 
 KIND = "leak thresholds"
@@ -36,8 +37,9 @@ class Thresholds:
         """float64[languages, layers]."""
         return np.array([[self.values[language][layer] for layer in LAYERS] for language in ITEM_LANGUAGES])
 
-    def of(self, languages: np.ndarray, kinds: np.ndarray) -> np.ndarray:
-        return self.table()[languages, LAYER_OF[kinds]]
+    def lead(self, matches: Matches, languages: np.ndarray) -> np.ndarray:
+        """How far each match's score is above its threshold, given the language of every item."""
+        return matches.score - self.table()[languages[matches.item], LAYER_OF[matches.kind]]
 
     def replace(self, language: str, layer: str, value: float) -> "Thresholds":
         if language not in ITEM_LANGUAGES or layer not in LAYERS or not FLOOR <= value <= 1:

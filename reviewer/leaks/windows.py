@@ -30,7 +30,7 @@ class Targets(NamedTuple):
     words: np.ndarray
     item: np.ndarray
     known: np.ndarray
-    """Sorted `pair_keys` that need no window, so that an item's copies don't crowd out its paraphrases."""
+    """The `pair_keys` that need no window, so that an item's copies don't crowd out its paraphrases."""
 
 
 class Windows(NamedTuple):
@@ -87,7 +87,7 @@ def _align(
             _keep_better(best[step], where[step], summed[step], fits[step], size**FIT, 1 / _norm(total), window)
         if first + 1 == starts or document[first + 1] != document[first]:
             for view in np.flatnonzero(where >= 0):
-                if not _holds(targets.known, document[first] << ITEM_BITS | targets.item[view]):
+                if document[first] << ITEM_BITS | targets.item[view] not in targets.known:
                     opening = where[view] >> 12
                     out.extend([float(view), opening, opening + (where[view] & 4095), np.float64(best[view])])
                     leaders[view, 0] = max(leaders[view, 0], best[view])
@@ -102,12 +102,6 @@ def _norm(vector: np.ndarray) -> float:
     for i in range(len(vector)):
         square += vector[i] * vector[i]
     return np.sqrt(square)
-
-
-@inlined
-def _holds(keys: np.ndarray, key: int) -> bool:
-    at = np.searchsorted(keys, key)
-    return bool(at < len(keys) and keys[at] == key)
 
 
 @inlined

@@ -87,6 +87,12 @@ def test_an_empty_corpus_has_no_hits(run, tmp_path):
     assert run(*SEARCH, "-o", "out", "--cut", "--json")["kept"] == 1
 
 
+def test_documents_without_a_word_are_kept_and_counted_as_a_blind_spot(run, tmp_path):
+    write_inputs(tmp_path, ["", None, " \n ", "🙂 !?", " " * 50 + "late", "字"])
+    summary = run(*SEARCH, "-o", "out", "--json")
+    assert (summary["kept"], {spot["name"]: spot["count"] for spot in summary["blind_spots"]}["empty"]) == (6, 4)
+
+
 def test_an_export_refuses_a_corpus_that_changed_since_the_search(run, tmp_path):
     run(*SEARCH)
     write_inputs(tmp_path, TEXTS[::-1])
@@ -167,9 +173,10 @@ def test_the_report_has_its_warnings_and_shows_markup_as_text(run, tmp_path):
         assert phrase in "".join(text)
 
 
-def test_the_lexical_search_loads_neither_torch_nor_pandas(tmp_path):
+def test_the_lexical_search_loads_neither_torch_nor_pandas_nor_scipy(run, tmp_path):
+    run(*SEARCH)  # Compiling a kernel needs SciPy. Loading it must not.
     arguments = [sys.executable, "-X", "importtime", "-m", "reviewer", *SEARCH, "-o", "out"]
     log = subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True, check=True).stderr
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "numba" in imported
-    assert not imported & {"torch", "pandas"}
+    assert not imported & {"torch", "pandas", "scipy.linalg"}

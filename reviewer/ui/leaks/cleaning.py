@@ -1,10 +1,8 @@
 """Writing the cleaned corpus."""
 
-import numpy as np
 import streamlit as st
 
 from reviewer.language import _, later, ngettext, translate
-from reviewer.leaks.export import Removal
 from reviewer.leaks.result import LeakResult
 from reviewer.reading.files import typed_path
 from reviewer.ui.downloads import download_folder
@@ -32,7 +30,7 @@ def export_form(result: LeakResult) -> None:
         disabled=not unreviewed,
         key=f"drop unreviewed {unreviewed}",
     )
-    documents = len(np.unique(result.matches.row[Removal(cut, drop).applies(result)]))
+    documents = result.documents(result.removed(drop))
     st.metric(_("Documents to cut") if cut else _("Documents to drop"), f"{documents:,}")
     default = str(result.workspace.path / "cleaned")
     folder = typed_path(st.text_input(_("Folder on the server"), default, key="cleaning folder on"))

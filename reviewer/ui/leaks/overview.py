@@ -4,7 +4,6 @@ import streamlit as st
 
 from reviewer.language import _, later
 from reviewer.leaks.blind_spots import blind_spots
-from reviewer.leaks.item_index import UNSCANNED
 from reviewer.leaks.result import LeakResult
 from reviewer.leaks.run import leak_job
 from reviewer.leaks.self_test import start_self_test, stored_self_test
@@ -57,10 +56,7 @@ def _blind_spots(result: LeakResult) -> None:
             mode=mode,
         )
     )
-    unscanned = [
-        item for item, path in zip(result.searched.items, result.searched.paths, strict=True) if path == UNSCANNED
-    ]
-    if unscanned:
+    if unscanned := result.searched.unscanned_items:
         st.dataframe(
             [{_("not scanned"): str(item.id), _("text"): excerpt(item.text)} for item in unscanned], hide_index=True
         )

@@ -21,6 +21,7 @@ _TITLES = {
     "near misses": later("Near misses"),
     "lexical hits": later("Lexical hits"),
 }
+_LISTS = {"hits": later("Hits"), "near misses": later("Near misses"), "reviewed": later("Reviewed")}
 _ABOUT = {
     "semantic hits": later("Paraphrases and translations. Their documents stay in the corpus unless you confirm them."),
     "near misses": later("The best matches just under their thresholds. A leak among them becomes a hit."),
@@ -61,22 +62,16 @@ def _cards(queue: str) -> None:
 @st.fragment
 def match_list() -> None:
     result = latest_leaks()
-    reviewed = result.verdict != verdicts.UNREVIEWED
-    lists = {
-        later("Hits"): result.is_hit,
-        later("Near misses"): ~result.is_hit & ~reviewed,
-        later("Reviewed"): reviewed,
-    }
     chosen = st.segmented_control(
         _("List"),
-        list(lists),
-        default=next(iter(lists)),
-        format_func=translate,
+        list(_LISTS),
+        default="hits",
+        format_func=lambda name: translate(_LISTS[name]),
         required=True,
         label_visibility="collapsed",
         key="review list",
     )
-    listed = np.flatnonzero(lists[str(chosen)])
+    listed = np.flatnonzero(result.lists()[str(chosen)])
     # Positions change with the search and the thresholds, and a choice must not slide to another match.
     key = f"matches {result.searched.name} {result.thresholds.table().tolist()}"
     match = pick_row(listed.tolist(), lambda page: _rows(result, list(page)), key)
