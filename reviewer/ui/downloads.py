@@ -10,8 +10,11 @@ from pathlib import Path
 import pyarrow as pa
 import streamlit as st
 
+from reviewer.errors import ReviewerError
 from reviewer.language import _
+from reviewer.ui.text import notice
 from reviewer.writing.tables import write_table
+from reviewer.writing.workbook import check_fits
 
 LARGEST_DOWNLOAD = 1 << 30
 """Streamlit holds a download in memory."""
@@ -23,11 +26,21 @@ def download_table(label: str, stem: str, table: Callable[[], pa.Table]) -> None
             write_table(table(), path := Path(folder, f"{stem}.{suffix}"))
             return path.read_bytes()
 
-    with st.popover(label, icon=":material/download:"):
-        for suffix in ("jsonl", "csv", "xlsx", "parquet"):
-            name = f"{stem}.{suffix}"
-            st.download_button(name, partial(content, suffix), name, key=name, on_click="ignore", width="stretch")
-        st.caption(_("xlsx fails if a text has over 32,767 characters."))
+    def offer(suffix: str) -> None:
+        name = f"{stem}.{suffix}"
+        st.download_button(name, partial(content, suffix), name, key=name, on_click="ignore", width="stretch")
+
+    menu = st.popover(label, icon=":material/download:", key=f"download {stem}", on_change="rerun")
+    if not menu.open:
+        return
+    with menu:
+        for suffix in ("jsonl", "csv", "parquet"):
+            offer(suffix)
+        try:
+            check_fits(table())  # Once a download has started, Streamlit can't say why it failed.
+            offer("xlsx")
+        except ReviewerError as error:
+            notice(str(error), title=_("Too large for xlsx"))
 
 
 def download_folder(folder: Path, names: list[str]) -> None:

@@ -78,8 +78,9 @@ def _write_parquet(table: pa.Table, path: Path) -> None:
 
 
 def _write_xlsx(table: pa.Table, path: Path) -> None:
-    from reviewer.writing.workbook import write_sheet
+    from reviewer.writing.workbook import check_fits, write_sheet
 
+    check_fits(table)
     write_sheet(chain([table.column_names], sheet_rows(table)), path)
 
 

@@ -6,10 +6,16 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 import xlsxwriter
 
+from reviewer.arrays import to_numpy
 from reviewer.errors import ReviewerError
+from reviewer.language import later
 from reviewer.reading.values import EXACT_IN_FLOAT, spell
+from reviewer.writing.cells import cell_texts, is_plain
 
 _MAX_ROWS = 1_048_576
 _MAX_CELL_CHARACTERS = 32_767
@@ -21,6 +27,15 @@ _TIME_FORMATS = {
 }
 
 
+def check_fits(table: pa.Table) -> None:
+    """Refuses a table that a sheet can't hold below a header, without the time that writing takes."""
+    _check_row(len(table))
+    for texts in (cell_texts(column) for column in table.columns if not is_plain(column.type)):
+        sizes = to_numpy(pc.binary_length(texts).fill_null(0))
+        for row in np.flatnonzero(sizes > _MAX_CELL_CHARACTERS).tolist():
+            _check_text(row + 1, texts[row].as_py())
+
+
 def write_sheet(rows: Iterable[Sequence[Any]], path: Path, name: str | None = None) -> None:
     # Built in memory, so that no copy of the text is left in the system's temporary folder.
     packed = io.BytesIO()
@@ -29,8 +44,7 @@ def write_sheet(rows: Iterable[Sequence[Any]], path: Path, name: str | None = No
     formats = {kind: book.add_format({"num_format": code}) for kind, code in _TIME_FORMATS.items()}
     plain = book.add_format()
     for row, cells in enumerate(rows):
-        if row >= _MAX_ROWS:
-            raise ReviewerError(f"A sheet holds {_MAX_ROWS:,} rows at most. Write CSV or Parquet instead.")
+        _check_row(row)
         for column, cell in enumerate(cells):
             if isinstance(cell, bool):
                 sheet.write_boolean(row, column, cell)
@@ -44,12 +58,27 @@ def write_sheet(rows: Iterable[Sequence[Any]], path: Path, name: str | None = No
     path.write_bytes(packed.getbuffer())
 
 
-def _write_text(sheet: Any, row: int, column: int, text: str, plain: Any) -> None:
-    if len(text) > _MAX_CELL_CHARACTERS:
+def _check_row(row: int) -> None:
+    if row >= _MAX_ROWS:
+        raise ReviewerError(later("An Excel sheet holds {rows:,} rows at most. Choose another format.", rows=_MAX_ROWS))
+
+
+def _check_text(row: int, text: str) -> None:
+    length = len(text.encode("utf-16-le")) // 2  # To Excel an emoji is two characters.
+    if length > _MAX_CELL_CHARACTERS:
         raise ReviewerError(
-            f"Row {row + 1:,} has a text of {len(text):,} characters, and an Excel cell holds "
-            f"{_MAX_CELL_CHARACTERS:,}. Write CSV, JSONL or Parquet instead."
+            later(
+                "Row {row:,} has a text of {length:,} characters, and an Excel cell holds {limit:,}. "
+                "Choose another format.",
+                row=row + 1,
+                length=length,
+                limit=_MAX_CELL_CHARACTERS,
+            )
         )
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str, plain: Any) -> None:
+    _check_text(row, text)
     if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would copy this into the file as XML.
         sheet.write_rich_string(row, column, text[:1], plain, text[1:])
     else:

@@ -48,10 +48,21 @@ def test_a_sheet_has_no_formula_and_no_link(tmp_path):
     assert "hyperlink" not in sheet
 
 
-def test_text_too_long_for_a_cell_is_refused_rather_than_cut(tmp_path):
-    with pytest.raises(ReviewerError, match="32,767"):
-        write_table(pa.table({"a": ["x" * 40_000]}), tmp_path / "a.xlsx")
+@pytest.mark.parametrize("cell", ["x" * 32_768, "🎉" * 16_384, ["x" * 20_000] * 2], ids=["text", "emoji", "list"])
+def test_text_too_long_for_a_cell_is_refused_rather_than_cut(tmp_path, cell):
+    with pytest.raises(ReviewerError, match=r"Row 3 .*32,767"):
+        write_table(pa.table({"a": [None, cell]}), tmp_path / "a.xlsx")
     assert not list(tmp_path.iterdir())
+
+
+def test_the_longest_text_that_a_cell_holds_comes_back_whole(tmp_path):
+    write_table(pa.table({"a": ["字" * 32_767]}), tmp_path / "a.xlsx")
+    assert read_table(tmp_path / "a.xlsx")["a"].to_pylist() == ["字" * 32_767]
+
+
+def test_too_many_rows_for_a_sheet_are_refused(tmp_path):
+    with pytest.raises(ReviewerError, match="1,048,576"):
+        write_table(pa.table({"a": pa.repeat(1, 1_048_576)}), tmp_path / "a.xlsx")
 
 
 @pytest.mark.parametrize("format", FORMATS)
