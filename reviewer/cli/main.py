@@ -3,25 +3,36 @@
 import gc
 import io
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
-import click
 
-from reviewer.cli import calibrating, exporting, groups, labels, leaks, scanning, serving, splitting
-from reviewer.cli.output import plain
-from reviewer.errors import cause_of
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        print("\nInterrupted.", file=sys.stderr)
+        sys.exit(130)
+
+
+with _interruptible():  # Ctrl+C may come before any command has started.
+    import click
+
+    from reviewer.cli import calibrating, exporting, groups, labels, leaks, scanning, serving, splitting
+    from reviewer.cli.output import plain
+    from reviewer.errors import cause_of
 
 
 class _Reviewer(click.Group):
+    @_interruptible()
     def invoke(self, ctx: click.Context) -> Any:
         """A user's mistake is one line and exit code 2."""
         try:
             return super().invoke(ctx)
         except (click.exceptions.NoArgsIsHelpError, BrokenPipeError):  # click ends quietly on a closed pipe.
             raise
-        except KeyboardInterrupt:
-            click.echo("\nInterrupted.", err=True)
-            sys.exit(130)
         except click.UsageError as error:
             cause = error.format_message()
         except Exception as error:
