@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 import xxhash
 
 from reviewer.arrays import Column, to_arrow, to_numpy, whole
-from reviewer.reading.values import TEXT, as_text, concat, scalar
+from reviewer.reading.values import TEXT, concat, scalar, text_or_null
 
 
 class IdMaker:
@@ -29,11 +29,11 @@ class IdMaker:
         if ids.null_count:
             self.missing += ids.null_count - int(numbered.sum())
             prefixes = pc.if_else(to_arrow(numbered), scalar(""), scalar("row-"))
-            ids = pc.coalesce(as_text(ids), concat(prefixes, positions.cast(TEXT)))
+            ids = pc.coalesce(text_or_null(ids), concat(prefixes, positions.cast(TEXT)))
         repeats = self._repeats(ids)
         self.repeated += int(repeats.sum())
         while repeats.any():
-            ids = as_text(ids)
+            ids = text_or_null(ids)
             ids = pc.if_else(to_arrow(repeats), concat(ids, "#", positions.cast(TEXT)), ids)
             repeats = self._repeats(ids)
         if self._remember and len(ids):
@@ -63,5 +63,5 @@ def _typed(ids: pa.Array) -> pa.Array:
     """Integers as int64, and anything else as text in which an empty id is a missing one."""
     if pa.types.is_integer(ids.type) and (pc.max(ids).as_py() or 0) < 2**63:
         return ids.cast(pa.int64())
-    ids = as_text(ids)
+    ids = text_or_null(ids)
     return pc.if_else(pc.equal(ids, scalar("")), pa.nulls(1, TEXT)[0], ids)

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reviewer.arrays import Column, offsets_of, to_arrow, to_numpy, whole
-from reviewer.reading.values import TEXT, as_text, is_list, scalar
+from reviewer.reading.values import TEXT, as_text, is_list, scalar, text_or_null
 
 SEPARATOR = "\n¶\n"
 """Stands between the parts of a text. It has no tokens, so it adds nothing to any similarity."""
@@ -23,7 +23,7 @@ def join_columns(columns: Sequence[Column], rows: int) -> Column:
     if len(columns) == 1:
         [column] = columns
         return column if column.type == TEXT and not column.null_count else _text_of(whole(column))
-    return _join([_part(whole(column)) for column in columns] or [_filled(pa.nulls(rows, TEXT))])
+    return _join([_part(whole(column)) for column in columns] or [as_text(pa.nulls(rows))])
 
 
 def join_filled(columns: Sequence[Column], rows: int) -> pa.Array:
@@ -39,15 +39,15 @@ def _text_of(column: pa.Array) -> pa.Array:
         return pc.binary_join(items, scalar(SEPARATOR))
     if pa.types.is_struct(column.type):
         return _turn(dict(zip(column.type.names, column.flatten(), strict=True)), len(column))
-    return _filled(as_text(column))
+    return as_text(column)
 
 
 def _turn(fields: dict[str, pa.Array], rows: int) -> pa.Array:
     """`speaker: words`, and then whatever else the turn holds, such as tool calls."""
-    speakers = [as_text(fields[name]) for name in _SPEAKERS if name in fields]
+    speakers = [text_or_null(fields[name]) for name in _SPEAKERS if name in fields]
     words = [name for name in _WORDS if name in fields]
     others = sorted(set(fields) - {*_SPEAKERS, *words, *_NOT_SAID}, key=lambda name: (name in _ANSWERS, name))
-    said = _filled(pa.nulls(rows, TEXT))
+    said = as_text(pa.nulls(rows))
     for name in words + others:
         text = _part(fields[name])
         gap = pc.if_else(to_arrow(_has_text(said) & _has_text(text)), scalar("\n"), scalar(""))
@@ -74,10 +74,6 @@ def _join(parts: list[pa.Array]) -> pa.Array:
 
 def _has_text(texts: pa.Array) -> np.ndarray:
     return to_numpy(pc.binary_length(texts)) > 0
-
-
-def _filled(texts: pa.Array) -> pa.Array:
-    return pc.coalesce(texts, scalar("")) if texts.null_count else texts
 
 
 def _zero() -> pa.Scalar:

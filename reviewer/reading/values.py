@@ -54,14 +54,28 @@ def text_column(values: Sequence[Any]) -> pa.Array:
 
 
 def as_text(column: Column) -> pa.Array:
-    """Any column as large strings, nulls kept."""
-    kind = column.type
-    if not pa.types.is_floating(kind) and not pa.types.is_nested(kind):
-        try:
-            return whole(column.cast(TEXT))
-        except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
-            pass
-    return text_column(column.to_pylist())
+    """Any column as large strings, with nulls empty."""
+    texts = text_or_null(column)
+    return pc.coalesce(texts, scalar("")) if texts.null_count else texts
+
+
+def text_or_null(column: Column) -> pa.Array:
+    if pa.types.is_floating(column.type):
+        return _spelled_floats(whole(column))
+    try:
+        return whole(column.cast(TEXT))
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):  # Lists, structs and bytes.
+        return text_column(column.to_pylist())
+
+
+def _spelled_floats(floats: pa.Array) -> pa.Array:
+    """Arrow would write a long whole number, such as an id, with an exponent."""
+    values = floats.cast(pa.float64())
+    integers = values.cast(pa.int64(), safe=False)
+    largest = to_arrow(np.array([EXACT_IN_FLOAT], float))[0]
+    exact = pc.and_(pc.equal(values, pc.trunc(values)), pc.less_equal(pc.abs(values), largest))
+    texts = pc.if_else(exact, integers.cast(TEXT), floats.cast(TEXT))
+    return pc.if_else(pc.is_nan(values), pa.nulls(1, TEXT)[0], texts)
 
 
 def column_of(values: Sequence[Any], depth: int = 0) -> pa.Array:
@@ -199,7 +213,7 @@ def chain_columns(columns: Sequence[Column]) -> pa.ChunkedArray:
         kind = pa.unify_schemas(schemas, promote_options="permissive").field(0).type
         columns = [_cast(column, kind) for column in columns]
     except pa.ArrowException:
-        kind, columns = TEXT, [as_text(column) for column in columns]
+        kind, columns = TEXT, [text_or_null(column) for column in columns]
     chunks = [chunk for column in columns for chunk in getattr(column, "chunks", [column])]
     return pa.chunked_array(chunks, kind)
 

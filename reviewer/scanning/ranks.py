@@ -4,8 +4,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reviewer.arrays import strings, table_of, to_arrow, to_numpy, whole
+from reviewer.arrays import table_of, to_arrow, to_numpy
 from reviewer.reading.corpus import Corpus
+from reviewer.reading.values import as_text
 from reviewer.text.digests import digests
 
 
@@ -30,12 +31,3 @@ def _content(columns: pa.Table, rows: pa.Array) -> np.ndarray:
     for name in sorted(columns.column_names):
         state = state * np.uint64(31) + digests(as_text(columns[name].take(rows)))
     return state
-
-
-def as_text(column: pa.Array | pa.ChunkedArray) -> pa.Array:
-    """Any column as text, with nulls empty."""
-    try:
-        text = whole(column.cast(pa.large_string()))
-    except (pa.ArrowNotImplementedError, pa.ArrowInvalid):  # Lists, structs and bytes.
-        return strings("" if value is None else str(value) for value in column.to_pylist())
-    return pc.coalesce(text, strings([""])[0]) if text.null_count else text

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reviewer.arrays import Column, strings, to_arrow, to_numpy, utf8_buffers, whole
-from reviewer.reading.values import TEXT, as_text, concat, scalar, spell
+from reviewer.reading.values import TEXT, concat, scalar, spell, text_or_null
 
 _ESCAPES = {code: json.dumps(chr(code))[1:-1] for code in (ord("\\"), ord('"'), *range(32))}
 
@@ -48,7 +48,7 @@ def _json_values(column: Column) -> pa.Array:
     array = finite(column)
     if pa.types.is_nested(array.type):
         return _nested_json(array)
-    values = _numbers(array) if is_plain(array.type) else concat('"', _json_escaped(as_text(array)), '"')
+    values = _numbers(array) if is_plain(array.type) else concat('"', _json_escaped(text_or_null(array)), '"')
     return pc.coalesce(values, scalar("null"))
 
 
@@ -91,7 +91,7 @@ def cell_texts(column: Column) -> pa.Array:
     array = finite(column)
     if pa.types.is_nested(array.type):
         return pc.if_else(array.is_valid(), _nested_json(array), pa.nulls(1, TEXT)[0])
-    return _numbers(array) if is_plain(array.type) else as_text(array)
+    return _numbers(array) if is_plain(array.type) else text_or_null(array)
 
 
 def csv_fields(columns: Sequence[Column], delimiter: str) -> pa.Array:

@@ -225,3 +225,11 @@ def test_reading_leaves_pandas_unimported(tmp_path, put):
 )
 def test_html_becomes_its_visible_text(html, visible):
     assert strip_html(html) == visible
+
+
+def test_floats_read_as_people_wrote_them(tmp_path):
+    columns = {"id": [12345678901234.0, 7.0, None], "text": pa.array([0.1, float("nan"), -3.0], "float32")}
+    pq.write_table(pa.table(columns), tmp_path / "a.parquet")
+    corpus = read_corpus([tmp_path / "a.parquet"])
+    assert corpus.ids.to_pylist() == ["12345678901234", "7", "row-3"]
+    assert corpus.texts.to_pylist() == ["0.1", "", "-3"]

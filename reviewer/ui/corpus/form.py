@@ -11,8 +11,8 @@ from reviewer.errors import ReviewerError
 from reviewer.language import _, later, translate
 from reviewer.reading.corpus import preview
 from reviewer.reading.options import ReadOptions
+from reviewer.reading.values import as_text
 from reviewer.run import start_scan
-from reviewer.scanning.ranks import as_text
 from reviewer.scanning.scan import EngineFile, Record
 from reviewer.settings import MAX_PERMUTATIONS, ScanSettings, SemanticMode, Unit
 from reviewer.ui import session
