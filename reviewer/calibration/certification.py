@@ -138,6 +138,10 @@ def covered(policy: Policy) -> dict[str, Any]:
     return {name: value for name, value in stored.items() if not name.startswith("similar")}
 
 
+def has_ladder(result: Result, target: float) -> bool:
+    return _stored_ladder(result, target) is not None
+
+
 def _conditions(result: Result, target: float) -> dict[str, Any]:
     rules = covered(result.policy)
     return {"scan": result.scan.fingerprint, "target": target, "guard": rules["guard"], "keep": rules["keep"]}

@@ -17,9 +17,11 @@ from reviewer.statistics.rules import Rule
 NEAR = 0.05
 """A pair this close to a duplicate threshold is near it."""
 
+_NO_DECISIONS = Decisions()
+
 
 def undecided(result: Result) -> Result:
-    return replace(result, decisions=Decisions())
+    return result if result.decisions is _NO_DECISIONS else replace(result, decisions=_NO_DECISIONS)
 
 
 def removals(result: Result) -> tuple[np.ndarray, np.ndarray]:

@@ -33,6 +33,12 @@ class Decisions:
     """Rows that are kept first, and rows that are only kept."""
     rejoined: dict[int, int] = field(default_factory=dict)
     """The overrides that were labelled after one of their texts was taken out, and so still hold."""
+    other_labelled: tuple[Labelled, ...] = ()
+    """The labelled pairs that have no pair key in this scan."""
+
+    def all_labelled(self) -> list[Labelled]:
+        """Latest last. Labels that were given on exact copies of one pair are together, and may conflict."""
+        return sorted([*self.labelled.values(), *self.other_labelled], key=lambda pair: pair.latest)
 
     def labels(self) -> dict[int, int]:
         """By pair key: the label's code."""
@@ -41,7 +47,7 @@ class Decisions:
 
 def find_decisions(scan: Scan, log: Log) -> Decisions:
     actions = log.events(group_actions.KIND)
-    labelled, told_apart = _labelled(scan, log)
+    labelled, others, told_apart = _labelled(scan, log, labelled_pairs(log))
     overrides = {key: DUPLICATE for event in _named(actions, "confirm") for key in _links(scan, log, event)}
     overrides |= {key: code for key, pair in labelled.items() if (code := NAMES.index(pair.label)) != SKIPPED}
     for event in _named(actions, "cut"):
@@ -59,7 +65,13 @@ def find_decisions(scan: Scan, log: Log) -> Decisions:
         tuple(row for row in pins if row is not None),
         tuple(np.flatnonzero(held | np.isin(scan.digests, digests_of(told_apart))).tolist()),
         {key: overrides[key] for key in _labelled_since(labelled, out)},
+        tuple(others),
     )
+
+
+def labels_at(scan: Scan, log: Log, seq: int) -> Decisions:
+    """The labels alone, as they stood at an earlier event."""
+    return Decisions(_labelled(scan, log, labelled_pairs(log, seq))[0])
 
 
 def text_numbers(scan: Scan, log: Log, keys: Sequence[str]) -> np.ndarray:
@@ -82,18 +94,20 @@ def _named(actions: list[Event], action: group_actions.Action) -> list[Event]:
     return [event for event in actions if event.payload["action"] == action]
 
 
-def _labelled(scan: Scan, log: Log) -> tuple[dict[int, Labelled], list[str]]:
-    """The labelled pairs by pair key, and the keys of exact copies that a person told apart."""
-    pairs = labelled_pairs(log)
+def _labelled(scan: Scan, log: Log, pairs: list[Labelled]) -> tuple[dict[int, Labelled], list[Labelled], list[str]]:
+    """The pairs by pair key, those that have none, and the keys of exact copies that a person told apart."""
     labelled: dict[int, Labelled] = {}
+    others: list[Labelled] = []
     told_apart: list[str] = []
     ends = text_numbers(scan, log, [key for pair in pairs for key in pair.key]).reshape(-1, 2)
     for pair, (a, b), key in zip(pairs, ends.tolist(), pair_keys(*ends.T).tolist(), strict=True):
         if min(a, b) >= 0 and a != b:
             labelled[key] = pair.after(labelled[key]) if key in labelled else pair
-        elif a == b >= 0 and NAMES.index(pair.label) < DUPLICATE:
+            continue
+        others.append(pair)
+        if a == b >= 0 and NAMES.index(pair.label) < DUPLICATE:
             told_apart += pair.key
-    return labelled, told_apart
+    return labelled, others, told_apart
 
 
 def _judged_after(pair: Labelled | None, seq: int) -> bool:

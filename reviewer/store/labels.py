@@ -1,5 +1,6 @@
 """Labels in the log: each person's judgement of a pair, and what their judgements come to."""
 
+import math
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -84,10 +85,10 @@ def keyed_entry(key: PairKey, label: str, who: str, note: str, queue: str, settl
     return Entry(KIND, payload, who)
 
 
-def labelled_pairs(log: Log) -> list[Labelled]:
+def labelled_pairs(log: Log, until: float = math.inf) -> list[Labelled]:
     """In the order of their latest judgements."""
     pairs: dict[frozenset[str], Labelled] = {}
-    for seq, op, at, who, _, payload in log.events(KIND):
+    for seq, op, at, who, _, payload in log.events(KIND, until=until):
         key = payload["a"], payload["b"]
         pair = pairs.pop(frozenset(key), None) or Labelled(key)
         pairs[frozenset(key)] = pair

@@ -2,6 +2,7 @@
 
 import getpass
 import json
+import math
 import sqlite3
 import threading
 import uuid
@@ -96,12 +97,13 @@ class Log:
     def undo(self, op: str, who: str = "") -> None:
         self.append(Entry(UNDO, {"op": op}, who))
 
-    def events(self, *kinds: str) -> list[Event]:
-        """Those that have not been undone, oldest first."""
+    def events(self, *kinds: str, until: float = math.inf) -> list[Event]:
+        """Those that have not been undone, oldest first. `until` gives them as they stood at that event."""
         with self._lock:
             self._catch_up()
-            undone = {event.payload["op"] for event in self._by_kind.get(UNDO, [])}
-            return sorted(event for kind in kinds for event in self._by_kind.get(kind, []) if event.op not in undone)
+            undone = {event.payload["op"] for event in self._by_kind.get(UNDO, []) if event.seq <= until}
+            found = (event for kind in kinds for event in self._by_kind.get(kind, []))
+            return sorted(event for event in found if event.seq <= until and event.op not in undone)
 
     def latest(self, kind: str) -> Event | None:
         return next(reversed(self.events(kind)), None)

@@ -66,6 +66,8 @@ def test_labels_given_through_different_exact_copies_conflict_too(tmp_path):
     label(tmp_path, A + " ", B, "skip", "one")
     label(tmp_path, A + " ", B, "duplicate", "two")
     assert kept(tmp_path) == {A, B}
+    label(tmp_path, C, D, "similar")
+    assert [pair.conflict for pair in reviewer.load(tmp_path).decisions.all_labelled()] == [True, False]
     label(tmp_path, A, B + " ", "duplicate", "one")
     assert len(kept(tmp_path)) == 1
 
