@@ -1,6 +1,7 @@
 """Labels in and out, as tables with the columns `a`, `b` and `label`."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -10,7 +11,7 @@ import pyarrow as pa
 
 from reviewer.arrays import strings, table_of, to_arrow
 from reviewer.errors import ReviewerError
-from reviewer.language import later
+from reviewer.language import later, nlater
 from reviewer.reading.corpus import read_table
 from reviewer.reading.names import find
 from reviewer.reading.options import ReadOptions
@@ -21,6 +22,8 @@ from reviewer.scanning.ranks import as_text
 from reviewer.scanning.scan import Scan
 from reviewer.store.labels import IMPORTED, KIND, LABELS, SKIP, label_entry, labelled_pairs
 from reviewer.store.log import Entry, Event, Log, local_user
+from reviewer.store.scan_files import DamagedScan
+from reviewer.store.workspace import Workspace
 
 _OPTIONAL = ("labeller", "note", "labelled_at")
 
@@ -65,10 +68,21 @@ def import_labels(
     return Imported(len(new), len(table) - blank - len(new), blank)
 
 
-def outside_scan(scan: Scan, log: Log) -> int:
+def outside_scan(workspace: Workspace) -> int:
     """How many labelled pairs name a text that the scan lacks, as when a spreadsheet has altered it."""
-    keys = [key for pair in labelled_pairs(log) if pair.standing for key in pair.key]
-    return int((text_numbers(scan, log, keys).reshape(-1, 2) < 0).any(axis=1).sum())
+    with suppress(DamagedScan):  # Labels need no scan.
+        if scan := workspace.scan():
+            keys = [key for pair in labelled_pairs(workspace.log) if pair.standing for key in pair.key]
+            return int((text_numbers(scan, workspace.log, keys).reshape(-1, 2) < 0).any(axis=1).sum())
+    return 0
+
+
+def outside_message(count: int) -> str:
+    return nlater(
+        "{n:,} labelled pair has a text that is not in the scan, and changes no verdict.",
+        "{n:,} labelled pairs have a text that is not in the scan, and change no verdict.",
+        count,
+    )
 
 
 def _new(log: Log, entries: Iterable[Entry]) -> list[Entry]:

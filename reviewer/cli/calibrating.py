@@ -1,7 +1,7 @@
 """`calibrate`, `audit`, `check` and `policy`."""
 
 import sys
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +10,7 @@ import click
 from reviewer.cli import options
 from reviewer.cli.opening import open_result, open_workspace
 from reviewer.cli.output import progress_bars, report
+from reviewer.errors import ReviewerError
 
 if TYPE_CHECKING:
     import numpy as np
@@ -164,6 +165,14 @@ def check(accept: bool, who: str, workspace: Path, as_json: bool) -> None:
         sys.exit(1)
 
 
+def _check_policy_path(path: Path, overwrite: bool, inputs: list[Path]) -> None:
+    from reviewer.writing.tables import check_table_path
+
+    if path.suffix.lower() != ".json":
+        raise ReviewerError(f"A policy is written as JSON. End {path} with .json.")
+    check_table_path(path, overwrite=overwrite, inputs=inputs)
+
+
 class _Threshold(click.ParamType):
     name = "0..1|off"
 
@@ -192,23 +201,32 @@ def policy(
     """Show the policy, change it by hand, or save it as a file."""
     from reviewer.calibration.standing import standing
     from reviewer.deciding.policy import Policy
+    from reviewer.results.blind_spots import below_floors
     from reviewer.store import policies
 
     result = open_result(workspace)
     changes: dict[str, Any] = {
         name: None if value == "off" else value for name, value in given.items() if value is not None
     }
-    if changes or reset:
-        result = result.with_policy(replace(Policy() if reset else result.policy, **changes))
-        result.apply("set by hand", who)
+    result = result.with_policy(Policy() if reset else result.policy, **changes)
+
+    def apply() -> None:
+        if changes or reset:
+            result.apply("set by hand", who)
+
     if output:
-        policies.write_file(result.workspace.log, output, overwrite, result.scan.record.paths)
+        _check_policy_path(output, overwrite, result.scan.record.paths)
+        policies.write_file(result.workspace.log, output, first=apply)
+    else:
+        apply()
+    warnings = [spot.message for spot in below_floors(result.scan, result.policy)]
     status, removed = standing(result), result.summary()["removed"]
     summary = {
         "policy": result.policy.to_json(),
         "standing": status.kind,
         "message": status.message,
         "removed": removed,
+        "warnings": warnings,
     }
     report(
         as_json,
@@ -217,6 +235,7 @@ def policy(
         result.policy.keep.describe(),
         status.message,
         f"It removes {removed:,} rows.",
+        *warnings,
     )
 
 

@@ -1,6 +1,5 @@
 """`labels import`, `labels export` and `restore`."""
 
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -24,21 +23,19 @@ def labels() -> None:
 @options.common
 def import_(file: Path, who: str, workspace: Path, as_json: bool, **given: Any) -> None:
     """Store the labels in FILE (columns a, b and label)."""
-    from reviewer.calibration.label_files import import_labels, outside_scan
-    from reviewer.store.scan_files import DamagedScan
+    from reviewer.calibration.label_files import import_labels, outside_message, outside_scan
     from reviewer.store.workspace import Workspace
 
     notes: list[str] = []
-    place, outside = Workspace(workspace), 0
+    place = Workspace(workspace)
     counts = import_labels(place.log, file, options.changed(ReadOptions(), given), who, notes)._asdict()
-    with suppress(DamagedScan):  # Labels need no scan.
-        outside = outside_scan(scan, place.log) if (scan := place.scan()) else 0
+    outside = outside_scan(place)
     warn(notes)
     report(
         as_json,
         counts | {"outside_scan": outside},
         "Imported {imported:,} labels; {unchanged:,} were already there and {blank:,} were blank.".format(**counts),
-        *[f"{outside:,} labelled pairs have a text that is not in the scan, and change no verdict."] * bool(outside),
+        *[outside_message(outside)] * bool(outside),
     )
 
 
@@ -60,11 +57,11 @@ def export(output: Path, overwrite: bool, workspace: Path, as_json: bool) -> Non
 @options.common
 def restore(workspace: Path, as_json: bool) -> None:
     """Replace a damaged review.sqlite with its latest backup."""
-    from reviewer.store.database import Database
+    from reviewer.store.database import Database, restored_message
     from reviewer.store.workspace import DATABASE
 
     backup = Database(workspace / DATABASE).restore()
-    report(as_json, {"backup": str(backup)}, f"Restored {backup}. The damaged file was renamed, and is beside it.")
+    report(as_json, {"backup": str(backup)}, restored_message(backup))
 
 
 COMMANDS = [labels, restore]

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from reviewer.deciding.policy import Policy
 from reviewer.language import later, nlater
 from reviewer.lexical.banding import Banding
 from reviewer.lexical.passages import PASSAGE_TOKENS
@@ -15,6 +16,29 @@ class BlindSpot(NamedTuple):
     name: str
     count: float  # type: ignore[assignment]
     message: str
+
+
+def below_floors(scan: Scan, policy: Policy) -> list[BlindSpot]:
+    """Duplicate thresholds that ask for pairs which the scan did not look for. The count is the floor."""
+    settings = scan.record.settings
+    floors = {"jaccard": ("Jaccard", policy.jaccard, settings.floor)}
+    if scan.embedded:
+        floors["cosine"] = later("cosine"), policy.cosine, settings.cosine_floor
+    return [
+        BlindSpot(
+            f"below_{name}_floor",
+            floor,
+            later(
+                "The {score} threshold, {threshold:.3g}, is below the scan's floor of {floor:g}, so most pairs "
+                "between the two were never found. Scan again with a lower floor.",
+                score=score,
+                threshold=threshold,
+                floor=floor,
+            ),
+        )
+        for name, (score, threshold, floor) in floors.items()
+        if threshold and threshold < floor
+    ]
 
 
 def blind_spots(scan: Scan) -> list[BlindSpot]:

@@ -15,7 +15,7 @@ from reviewer.deciding.removal import EXACT, Receipts, remove
 from reviewer.deciding.verdicts import DISTINCT, DUPLICATE, NONE, SIMILAR, verdicts
 from reviewer.errors import ReviewerError
 from reviewer.results import tables
-from reviewer.results.blind_spots import BlindSpot, blind_spots
+from reviewer.results.blind_spots import BlindSpot, below_floors, blind_spots
 from reviewer.results.decisions import Decisions, find_decisions
 from reviewer.scanning.pairs import Pairs, join
 from reviewer.scanning.scan import Scan
@@ -60,7 +60,7 @@ class Result:
         _ = self.order  # A keep rule that names a missing column is refused here, before it is stored.
         applied = policies.Applied(self.policy, reason, who, "", self.scan.record.settings, certificate)
         self.workspace.log.append(policies.entry(applied))
-        policies.write_file(self.workspace.log, self.workspace.path / "policy.json", overwrite=True)
+        policies.write_file(self.workspace.log, self.workspace.path / "policy.json")
 
     def adopt(self, saved: policies.Applied, who: str = "") -> "Result":
         """Apply a policy that was saved elsewhere. Its certificate holds only if it removes the same texts here."""
@@ -129,7 +129,7 @@ class Result:
         return experiment(self, budget, seed, source)
 
     def blind_spots(self) -> list[BlindSpot]:
-        return blind_spots(self.scan)
+        return [*below_floors(self.scan, self.policy), *blind_spots(self.scan)]
 
     def summary(self) -> dict[str, Any]:
         """The funnel, from documents to removals."""

@@ -12,6 +12,7 @@ from pathlib import Path
 import xxhash
 
 from reviewer.errors import ReviewerError
+from reviewer.language import later
 from reviewer.writing.atomic import atomic_file
 
 MIGRATIONS = (
@@ -158,6 +159,10 @@ class Database:
     def _damaged(self, cause: str) -> DamagedDatabase:
         way_out = "Run `reviewer restore` to bring back the latest backup." if self.backups() else "It has no backup."
         return DamagedDatabase(f"{self.path} is damaged ({cause}), and was left as it is. {way_out}")
+
+
+def restored_message(backup: Path) -> str:
+    return later("Restored {backup}. The damaged file was renamed, and is kept in the workspace.", backup=backup)
 
 
 def _open(path: Path, mode: str) -> sqlite3.Connection:

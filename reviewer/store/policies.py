@@ -1,7 +1,7 @@
 """The policy's history in the log, and the policy as a file."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,7 +10,7 @@ from reviewer.deciding.policy import Policy
 from reviewer.errors import ReviewerError, printable
 from reviewer.settings import ScanSettings
 from reviewer.store.log import Entry, Log
-from reviewer.writing.atomic import atomic_file, refuse_inputs
+from reviewer.writing.atomic import atomic_file
 
 KIND = "policy"
 
@@ -58,11 +58,11 @@ def file_text(log: Log) -> str:
     return printable(json.dumps(content, indent=2, ensure_ascii=False)) + "\n"
 
 
-def write_file(log: Log, path: Path, overwrite: bool = False, inputs: Sequence[Path] = ()) -> None:
-    refuse_inputs([path], inputs)
-    if path.exists() and not overwrite:
-        raise ReviewerError(f"{path} exists. Give --overwrite, or choose another name.")
+def write_file(log: Log, path: Path, first: Callable[[], object] = lambda: None) -> None:
+    """`first` may change the policy. It is called only once the file is known to be writable."""
     with atomic_file(path) as draft:
+        draft.touch()
+        first()
         draft.write_text(file_text(log), encoding="utf-8")
 
 

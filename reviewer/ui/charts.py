@@ -1,5 +1,6 @@
 """What all charts share. Each of the three values has a colour and a shape, so colour is never the only signal."""
 
+from pathlib import Path
 from typing import Any
 
 import plotly.graph_objects as go
@@ -47,6 +48,12 @@ def line(axis: str, at: float, label: str = "", faint: bool = False) -> dict[str
             "font": {"size": 11, "color": "gray"},
         },
     }
+
+
+def catch_quick_clicks() -> None:
+    st.html(
+        f"<script>{Path(__file__).with_name('charts.js').read_text('utf-8')}</script>", unsafe_allow_javascript=True
+    )
 
 
 def show(chart: go.Figure, **options: Any) -> Any:

@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 from reviewer.calibration.standing import standing
 from reviewer.deciding.verdicts import NAMES
 from reviewer.language import _, joined, later, translate
+from reviewer.results.blind_spots import below_floors
 from reviewer.results.distributions import BINS, CENTRES, histogram
 from reviewer.results.result import Result
 from reviewer.ui import charts
@@ -51,3 +52,5 @@ def distribution(
 def policy_notice(result: Result) -> None:
     status = standing(result)
     notice(joined([result.policy.describe(), status.message]), *_STANDINGS[status.kind])
+    for spot in below_floors(result.scan, result.policy):
+        notice(spot.message, "warning")

@@ -1,5 +1,6 @@
 """What every page starts from: the workspace, its latest result, and who is looking."""
 
+from contextlib import suppress
 from functools import lru_cache
 from importlib.resources import files
 from urllib.parse import unquote
@@ -8,7 +9,9 @@ import streamlit as st
 
 from reviewer.language import _
 from reviewer.results.result import Result
+from reviewer.store.labels import Labelled, labelled_pairs
 from reviewer.store.log import local_user
+from reviewer.store.scan_files import DamagedScan
 from reviewer.store.workspace import Workspace
 
 NAME_COOKIE = "reviewer-name"
@@ -39,6 +42,14 @@ def result() -> Result:
         link("corpus", _("Scan a corpus"))
         st.stop()
     return found
+
+
+def labelled() -> list[Labelled]:
+    """Every labelled pair, latest last. Labels need no scan."""
+    with suppress(DamagedScan):
+        if found := latest_result():
+            return found.decisions.all_labelled()
+    return labelled_pairs(workspace().log)
 
 
 def who() -> str:

@@ -8,8 +8,9 @@ from reviewer import language
 from reviewer.errors import cause_of
 from reviewer.language import _, later, translate
 from reviewer.run import start_scan
+from reviewer.store.database import DamagedDatabase, restored_message
 from reviewer.store.scan_files import DamagedScan
-from reviewer.ui import session
+from reviewer.ui import charts, session
 from reviewer.ui.corpus.form import scan_form
 from reviewer.ui.corpus.progress import outcome, watch_scan
 from reviewer.ui.deck.deck import deliver_outbox
@@ -40,12 +41,16 @@ def main() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title(page.title, anchor=False, width="stretch")
         deliver_outbox()
+        charts.catch_quick_clicks()
         language_switch()
         st.session_state.setdefault("who", session.remembered_name())
         st.text_input(
             _("Your name"), key="who", icon=":material/person:", label_visibility="collapsed", width=170, max_chars=60
         )
-    watch_scan()
+    with st.container():  # Always there, so that the page keeps its place.
+        if backup := st.session_state.pop("restored", None):
+            notice(restored_message(backup), "success")
+        watch_scan()
     try:
         page.run()
     except DamagedScan as damage:
@@ -56,7 +61,13 @@ def show_error(error: Exception) -> bool:
     """A cause that the user can act on is a message, never a traceback."""
     if cause := cause_of(error):
         notice(cause, "error")
+    if isinstance(error, DamagedDatabase) and session.workspace().log.database.backups():
+        st.button(_("Restore the latest backup"), type="primary", key="restore", on_click=_restore)
     return bool(cause)
+
+
+def _restore() -> None:
+    st.session_state["restored"] = session.workspace().log.database.restore()
 
 
 def _rebuild(damage: DamagedScan) -> None:

@@ -10,6 +10,8 @@ from reviewer.calibration import evidence
 from reviewer.calibration.certification import certify
 from reviewer.calibration.queues import next_pairs
 from reviewer.calibration.removals import removals, undecided
+from reviewer.calibration.standing import standing
+from reviewer.deciding.verdicts import DUPLICATE, NONE
 from reviewer.scanning.pairs import pair_ends
 from reviewer.store.labels import label_entry
 
@@ -141,3 +143,41 @@ def test_a_refused_output_leaves_the_policy_alone(run, labeller):
     labeller("calibrate")
     run("calibrate", "--apply", "--to-label", "todo.jsonl", exit_code=2)
     assert run("policy", "--json")["standing"] == "uncalibrated"
+
+
+def test_a_refused_policy_file_leaves_the_policy_alone(run, tmp_path):
+    scan(["one two", "three four"], tmp_path / "review")
+    (tmp_path / "taken.json").write_text("mine")
+    for output in ("taken.json", "policy.csv", "taken.json/below.json"):
+        run("policy", "--jaccard", "0.7", "-o", output, exit_code=2)
+    assert (reviewer.load().policy.jaccard, (tmp_path / "taken.json").read_text()) == (0.9, "mine")
+    run("policy", "--jaccard", "0.7", "-o", "taken.json", "--overwrite")
+    assert json.loads((tmp_path / "taken.json").read_text("utf-8"))["policy"]["jaccard"] == 0.7
+
+
+def relabel(result, keys):
+    return answer(result, keys, lambda a, b: "distinct", "picked")
+
+
+def test_after_a_rescan_with_the_same_removals_a_certificate_still_rests_on_its_labels(run, labeller, tmp_path):
+    labeller("calibrate", "--apply")
+    before = reviewer.load()
+    run("scan", write_corpus(tmp_path / "more.jsonl", [*labeller.texts, "one more text"]), "--semantic", "off")
+    result = reviewer.load()
+    assert result.scan.fingerprint != before.scan.fingerprint
+    accepted = result.policy_verdicts == DUPLICATE
+    result = relabel(result, result.candidates.keys[accepted & (result.labels == NONE)][:1])
+    assert standing(result).kind == "certified"
+    result = relabel(result, result.candidates.keys[accepted & (result.labels == DUPLICATE)][:1])
+    assert "rested on have changed" in standing(result).message
+    result.workspace.log.undo(result.workspace.log.latest("label").op)
+    assert standing(reviewer.load()).kind == "certified"
+
+
+def test_a_certificate_in_a_workspace_without_its_labels_falls_to_labels_that_refute_it(run, labeller):
+    removed = labeller("calibrate", "--apply")["removals"]
+    run("scan", "corpus.jsonl", "--policy", "review/policy.json", "-w", "other")
+    result = reviewer.load("other")
+    receipts = result.candidates.keys[removals(result)[1]]
+    assert standing(relabel(result, receipts[: removed // 10])).kind == "certified"
+    assert "too many of its removals" in standing(relabel(result, receipts[: removed // 10 + 1])).message

@@ -1,5 +1,6 @@
 import pytest
 from support.corpora import planted, read_jsonl, scan, write_jsonl
+from support.screens import notices, open_screen, rerun
 
 import reviewer
 from reviewer.calibration import evidence, separation
@@ -110,6 +111,17 @@ def test_labels_on_texts_that_the_scan_lacks_are_counted(run, tmp_path):
     scan(["one two", "three four"], tmp_path / "review")
     rows = [{"a": "one two ", "b": b, "label": "similar"} for b in ("three four", "three f?ur")]
     assert run("labels", "import", write_jsonl(tmp_path / "in.jsonl", rows), "--json")["outside_scan"] == 1
+
+
+def test_a_threshold_below_the_floor_is_a_blind_spot_in_the_command_the_export_and_the_app(run, tmp_path):
+    scan(planted(5), tmp_path / "review", floor=0.6)
+    assert run("policy", "--jaccard", "0.6", "--json")["warnings"] == []
+    screen = open_screen(tmp_path / "review", "calibrate")
+    assert notices(screen, "warning") == [each for each in notices(screen, "warning") if "Estimated." in each]
+    assert "floor of 0.6" in notices(rerun(screen.select_slider[0].set_value(0.55)), "warning")[-1]
+    assert "0.4, is below the scan's floor of 0.6" in run("policy", "--jaccard", "0.4").stdout
+    assert run("export", "-o", "out", "--json")["blind_spots"][0]["name"] == "below_jaccard_floor"
+    assert "floor of 0.6" in notices(open_screen(tmp_path / "review", "export"), "warning")[1]
 
 
 def test_one_bad_label_imports_nothing(run, tmp_path):

@@ -40,7 +40,8 @@ def selectable_scatter(result: Result, score: str) -> None:
             )
         st.caption(_("Dotted lines are the usual rules of thumb."))
     with plot:
-        key = f"scatter {dragging}"
+        # A second click on a selected point only deselects it, so each pair that is opened makes a new chart.
+        key = f"scatter {dragging} {st.session_state.setdefault('pairs opened', 0)}"
         charts.show(
             scatter(result, score, dragging),
             key=key,
@@ -59,6 +60,7 @@ def _select(widget: str, score: str) -> None:
         st.session_state["region"] = Region((left, right), score, (low, high))
     elif keys:
         st.session_state["opened pair"] = int(keys[0])
+        st.session_state["pairs opened"] += 1
 
 
 def _open(fingerprint: str, key: int) -> None:

@@ -12,6 +12,7 @@ from reviewer.calibration.samples import pilot
 from reviewer.deciding.policy import Policy
 from reviewer.deciding.verdicts import NAMES
 from reviewer.language import _
+from reviewer.results.blind_spots import below_floors
 from reviewer.results.distributions import second_score
 from reviewer.results.result import Result
 from reviewer.ui import charts, session
@@ -39,6 +40,9 @@ def thresholds() -> None:
     controls, plot = st.columns([1, 2.4], gap="large")
     with controls:
         _controls(tried.policy, score)
+        for spot in below_floors(tried.scan, tried.policy):
+            if spot not in below_floors(result.scan, result.policy):  # Those are at the top of the page.
+                notice(spot.message, "warning")
     with plot:
         _effect(result, tried)
         selectable_scatter(tried, score)

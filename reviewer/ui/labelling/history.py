@@ -5,9 +5,9 @@ from pathlib import Path
 
 import streamlit as st
 
-from reviewer.calibration.label_files import import_labels, labels_table
+from reviewer.calibration.label_files import import_labels, labels_table, outside_message, outside_scan
 from reviewer.language import _, ngettext
-from reviewer.store.labels import LABELS, SKIP, Labelled, labelled_pairs, matching
+from reviewer.store.labels import LABELS, SKIP, Labelled, matching
 from reviewer.ui import session
 from reviewer.ui.deck.cards import review_labelled
 from reviewer.ui.downloads import download_table
@@ -23,7 +23,7 @@ def past_labels() -> None:
         words = st.text_input(_("Search texts, notes and names"), icon=":material/search:", key="history search texts")
         _import()
         download_table(_("Export labels"), "labels", lambda: labels_table(log))
-    pairs = matching(log, labelled_pairs(log)[::-1], kinds, words)
+    pairs = matching(log, session.labelled()[::-1], kinds, words)
     if pairs:
         browse(pairs, "past labels")
     else:
@@ -51,7 +51,7 @@ def browse(pairs: Sequence[Labelled], key: str, settles: bool = False) -> None:
         ]
 
     opened = pick_row(pairs, rows, key, identity=lambda pair: pair.key)
-    if pair := next((each for each in labelled_pairs(session.workspace().log) if each.key == opened), None):
+    if pair := next((each for each in session.labelled() if each.key == opened), None):
         review_labelled(session.latest_result(), pair, f"{key} deck", settles)
 
 
@@ -72,3 +72,5 @@ def _import() -> None:
                 ),
                 "success",
             )
+            if outside := outside_scan(session.workspace()):
+                notice(outside_message(outside), "warning")

@@ -4,7 +4,6 @@ import streamlit as st
 
 from reviewer.calibration.team import agreement, set_overlap, stored_overlap
 from reviewer.language import _
-from reviewer.store.labels import labelled_pairs
 from reviewer.ui import session
 from reviewer.ui.binding import bound
 from reviewer.ui.labelling.history import browse
@@ -12,7 +11,7 @@ from reviewer.ui.labelling.history import browse
 
 def team() -> None:
     log = session.workspace().log
-    pairs = labelled_pairs(log)
+    pairs = session.labelled()
     st.markdown(
         _("Enter your name at the top right. People labelling at once get different pairs, apart from the overlap.")
     )
