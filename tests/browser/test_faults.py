@@ -9,7 +9,7 @@ from collections import Counter
 
 import pytest
 from playwright.sync_api import expect
-from support.app import WATCH, App, go, saved, shown_texts
+from support.app import WATCH, App, go, label, rerunning, saved, shown_texts
 from support.corpora import planted, write_corpus
 from support.processes import UNPRIVILEGED, damage, finish, start, tables, wait_for_work
 
@@ -40,8 +40,8 @@ def labelling(server, page):
 def stored(server):
     log = Log(server.workspace / "review.sqlite")
     labels = [event.payload for event in log.events("label")]
-    texts = log.texts(label[side] for label in labels for side in "ab")
-    return Counter((texts[label["a"]], texts[label["b"]], label["label"]) for label in labels)
+    texts = log.texts(each[side] for each in labels for side in "ab")
+    return Counter((texts[each["a"]], texts[each["b"]], each["label"]) for each in labels)
 
 
 def pressed(*pages):
@@ -51,8 +51,7 @@ def pressed(*pages):
 def test_a_server_killed_during_typing_keeps_what_it_acknowledged_and_is_sent_the_rest(server, page):
     labelling(server, page)
     before = stored(server)
-    page.keyboard.type("12")
-    saved(page)
+    label(page, "12")
     (killer := threading.Timer(0.4, server.stop)).start()
     page.keyboard.type("123" * 10, delay=30)
     killer.join()
@@ -72,8 +71,9 @@ def test_labels_wait_out_a_full_disk_a_read_only_workspace_and_a_damaged_databas
     def label_until(cause, repair):
         page.keyboard.type("13")
         expect(page.get_by_text("2 not yet saved, and kept in this browser")).to_contain_text(cause)
-        repair()
-        page.wait_for_function("!Object.keys(localStorage).some(key => key.startsWith('reviewer:'))")
+        with rerunning(page):  # The refill must not meet the next fault: a page that fails shows no cards.
+            repair()
+            saved(page)
         assert stored(server) - before == pressed(page)
 
     def room(size):
@@ -88,7 +88,6 @@ def test_labels_wait_out_a_full_disk_a_read_only_workspace_and_a_damaged_databas
     label_until("disk has room", lambda: room(resource.RLIM_INFINITY))
     chmod("a-w")
     label_until("writable", lambda: chmod("u+w"))
-    page.wait_for_timeout(1000)  # For the refill: a page that reruns on a damaged database shows no cards.
     (server.workspace / "review.sqlite").write_bytes(b"torn" * 1000)
     label_until("reviewer restore", lambda: finish("restore", "-w", server.workspace))
     assert pressed(page).total() == 6
@@ -99,6 +98,18 @@ def test_labels_wait_out_a_full_disk_a_read_only_workspace_and_a_damaged_databas
     page.keyboard.press("Control+Enter")
     expect(page.get_by_role("alert")).to_contain_text("writable")
     chmod("u+w")
+
+
+def test_a_page_offers_to_restore_a_damaged_database(server, page):
+    label(labelling(server, page), "1")
+    before = stored(server)
+    (server.workspace / "review.sqlite").write_bytes(b"torn" * 1000)
+    go(page, "Calibrate")
+    expect(page.get_by_role("alert")).to_contain_text("is damaged")
+    page.get_by_role("button", name="Restore the latest backup").click()
+    expect(page.locator(".notice.success")).to_contain_text("Restored")
+    expect(page.get_by_text("Labels against verdicts")).to_be_visible()
+    assert stored(server) == before
 
 
 def test_eight_tabs_label_during_a_scan_and_every_label_lands_on_its_pair(server, page, tmp_path):
@@ -139,6 +150,7 @@ def test_the_app_rebuilds_a_damaged_table_unasked_and_asks_for_files_only_if_it_
     damage(max(tables(server.workspace), key=lambda path: path.stat().st_size))
     server.open(page, "label")
     assert set(shown_texts(page)) < set(TEXTS[:50])
+    expect(page.get_by_role("button", name="Cancel")).to_have_count(0)
     go(page, "Corpus")
     expect(page.get_by_test_id("stMetric").first).to_contain_text("50")
 

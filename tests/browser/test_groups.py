@@ -2,7 +2,7 @@ import json
 
 import pytest
 from playwright.sync_api import expect
-from support.app import click_row, go, open_tab, saved, settle
+from support.app import click_row, go, open_tab, rerunning, saved, settle
 from support.graphs import chain, receipts
 
 import reviewer
@@ -28,8 +28,8 @@ def exported(app, folder):
 
 
 def press(page, name):
-    page.get_by_role("button", name=name).first.click()
-    settle(page)
+    with rerunning(page):
+        page.get_by_role("button", name=name).first.click()
 
 
 def choose(page, label, option):

@@ -1,9 +1,22 @@
 import sqlite3
+from collections import Counter
 
 import pytest
 from playwright.sync_api import expect
-from support.app import WATCH, click_row, go, open_tab, saved, settle, shown_texts
-from support.corpora import graded, planted, read_jsonl, scan, write_corpus
+from support.app import (
+    AFTER_TIMERS,
+    WATCH,
+    chart,
+    click_row,
+    go,
+    label,
+    open_tab,
+    rerunning,
+    saved,
+    settle,
+    shown_texts,
+)
+from support.corpora import graded, planted, read_jsonl, scan, write_corpus, write_jsonl
 
 import reviewer
 from reviewer.calibration.standing import standing
@@ -12,6 +25,7 @@ from reviewer.store.labels import label_entry, labelled_pairs
 from reviewer.store.log import Log
 
 KEYS = {"duplicate": "1", "similar": "2", "distinct": "3"}
+REFILL_MS = 250
 
 
 def log_of(app):
@@ -41,18 +55,20 @@ def labelling(app, page):
 def test_the_whole_loop(app, page, tmp_path):
     texts = planted(150, length=60, most_edits=5)
     app.start().open(page)
-    page.locator("input[type=file]").set_input_files(write_corpus(tmp_path / "corpus.jsonl", [*texts, texts[0]]))
+    with rerunning(page):
+        page.locator("input[type=file]").set_input_files(write_corpus(tmp_path / "corpus.jsonl", [*texts, texts[0]]))
     page.get_by_test_id("stRadio").get_by_text("off", exact=True).click()
     settle(page)
     page.get_by_role("button", name="Start the scan").click()
     expect(page.get_by_test_id("stMetric").first).to_contain_text("301")
     expect(page.get_by_role("button", name="Cancel")).to_have_count(0)
+    settle(page)
 
     go(page, "Label")
     page.locator(".card").evaluate(WATCH)
     page.keyboard.type("1231" * 10, delay=30)
     saved(page)
-    labels = {(a, b): next(label for label in KEYS if KEYS[label] == key) for a, b, key in page.evaluate("presses")}
+    labels = {(a, b): next(each for each in KEYS if KEYS[each] == key) for a, b, key in page.evaluate("presses")}
     assert len(labels) == len(log_of(app).events("label")) == 40
     assert stored(app) == labels
 
@@ -78,8 +94,10 @@ def test_the_whole_loop(app, page, tmp_path):
     expected = len(reviewer.load(app.workspace).with_policy(jaccard=0.8, short_guard=False).removed())
     assert expected > 40
     expect(removed).to_have_text(str(expected))
+    settle(page)
     page.get_by_role("button", name="Apply as the policy").click()
     expect(page.locator(".notice").first).to_contain_text("Estimated.")
+    settle(page)
 
     go(page, "Export")
     page.get_by_label("Folder on the server").fill(str(tmp_path / "out"))
@@ -106,8 +124,7 @@ def test_scores_notes_skips_undo_the_guideline_and_changing_a_past_label(app, pa
     assert shown_texts(page) == first
     page.keyboard.type("nsee 123\n3")
     assert shown_texts(page) == second
-    page.keyboard.press("s")
-    saved(page)
+    label(page, "s")
     assert stored(app) == {first: "distinct", second: "skip"}
     assert labelled_pairs(log_of(app))[0].latest.note == "see 123"
 
@@ -144,14 +161,17 @@ def test_from_no_labels_to_an_applied_certificate(app, page):
     app.start().open(page, "label")
     certified = page.get_by_role("button", name="Apply the certified thresholds")
     for _ in range(400):
-        page.keyboard.press(KEYS[truth(*shown_texts(page))])
+        expect(page.locator(".card").or_(certified).first).to_be_visible()
         if certified.count():
             break
+        page.keyboard.press(KEYS[truth(*shown_texts(page))])
     expect(page.locator(".notice.success")).to_contain_text("At least 90% of these")
     saved(page)
+    page.evaluate(AFTER_TIMERS, REFILL_MS)
     settle(page)
     certified.click()
     expect(page.get_by_text("These certified thresholds are the policy.")).to_be_visible()
+    settle(page)
     go(page, "Calibrate")
     expect(page.locator(".notice").first).to_contain_text("Certified.")
     assert standing(reviewer.load(app.workspace)).kind == "certified"
@@ -166,27 +186,27 @@ def test_two_people_get_different_pairs_and_settle_a_conflict(app, page, new_pag
     name(page, "one")
     name(other, "two")
     open_tab(page, "Labellers")
-    page.get_by_role("slider").press("Home")
-    settle(page)
+    with rerunning(page):
+        page.get_by_role("slider").press("Home")
     open_tab(page, "Queue")
-    for _ in range(12):
+    for _ in range(4):
         for each in (page, other):
-            shown_texts(each)
-            each.keyboard.press("1")
-            each.wait_for_timeout(150)
-    for each in (page, other):
-        saved(each)
+            label(each, "111")
     assert sorted(who for pair in labelled_pairs(log_of(app)) for who in pair.by) == ["one"] * 12 + ["two"] * 12
     assert len(stored(app)) == 24
 
-    disputed = next(iter(stored(app)))
-    log_of(app).append(label_entry(*disputed, "distinct", "three"))
+    a, b = next(iter(stored(app)))
+    log_of(app).append(label_entry(a + " ", b, "distinct", "three"))  # On an exact copy of the pair.
     open_tab(page, "Labellers")
     click_row(page, 0, table=1)
-    assert shown_texts(page) == disputed
-    page.keyboard.press("3")
-    saved(page)
-    assert stored(app)[disputed] == "distinct"
+    assert shown_texts(page) == (a + " ", b)
+    expect(page.locator(".about")).to_contain_text("three: distinct")
+    label(page, "3")
+    expect(page.get_by_text("None.", exact=True)).to_be_visible()
+    assert Counter(pair.label for pair in reviewer.load(app.workspace).decisions.labelled.values()) == {
+        "duplicate": 23,
+        "distinct": 1,
+    }
 
 
 def test_a_point_on_the_scatter_opens_its_pair_and_a_region_becomes_a_queue(app, page):
@@ -194,31 +214,41 @@ def test_a_point_on_the_scatter_opens_its_pair_and_a_region_becomes_a_queue(app,
     scan(texts, app.workspace)
     log_of(app).append(label_entry(*texts[:2], "duplicate"))
     app.start().open(page, "calibrate")
-    plot = page.get_by_test_id("stPlotlyChart").first
-    plot.scroll_into_view_if_needed()
-    point = plot.locator(".scatterlayer .trace").last.locator(".point").bounding_box()
-    page.mouse.move(point["x"] + point["width"] / 2, point["y"] + point["height"] / 2)
-    expect(plot.locator(".hovertext")).to_be_visible()
-    page.mouse.down()  # `click` moves again, and Plotly drops a click if its throttled hover lands during the press.
-    page.wait_for_timeout(100)
-    page.mouse.up()
-    assert set(shown_texts(page)) == set(texts[:2])
-    page.keyboard.press("2")
-    saved(page)
+    for keys in ("", "2"):  # The same point opens again.
+        point = chart(page).locator(".scatterlayer .trace").last.locator(".point").bounding_box()
+        x, y = point["x"] + point["width"] / 2, point["y"] + point["height"] / 2
+        page.mouse.move(x - 40, y + 20)
+        page.mouse.click(x, y, delay=100)  # Without coming to rest first.
+        assert set(shown_texts(page)) == set(texts[:2])
+        if keys:
+            label(page, keys)
+        with rerunning(page):
+            page.keyboard.press("Escape")
     assert list(stored(app).values()) == ["similar"]
 
-    page.keyboard.press("Escape")
-    page.get_by_text("Drag selects a region").click()
-    settle(page)
-    plot.scroll_into_view_if_needed()
-    area = plot.locator(".nsewdrag").bounding_box()
+    with rerunning(page):
+        page.get_by_text("Drag selects a region").click()
+    area = chart(page).locator(".nsewdrag").bounding_box()
     page.mouse.move(area["x"] + 5, area["y"] + 5)
     page.mouse.down()
     page.mouse.move(area["x"] + area["width"] - 5, area["y"] + area["height"] - 5, steps=5)
-    page.mouse.up()
+    with rerunning(page):
+        page.mouse.up()
     page.get_by_text("Label the selected region (29 unlabelled pairs)").click()
     expect(page.get_by_text("The pairs in the region selected on the scatter.")).to_be_visible()
     assert set(shown_texts(page)) < set(texts[2:])
+
+
+def test_an_import_says_how_many_labels_lie_outside_the_scan(app, page, labelling, tmp_path):
+    a, b = shown_texts(page)
+    rows = [{"a": a, "b": other, "label": "similar"} for other in (b, "a text of no scan")]
+    open_tab(page, "Past labels")
+    page.get_by_role("button", name="Import labels").click()
+    with rerunning(page):
+        page.locator("input[type=file]").set_input_files(write_jsonl(tmp_path / "labels.jsonl", rows))
+    page.get_by_role("button", name="Import", exact=True).click()
+    expect(page.locator(".notice.success")).to_contain_text("Imported 2 labels")
+    expect(page.locator(".notice.warning")).to_contain_text("1 labelled pair has a text that is not in the scan")
 
 
 def test_a_fold_opens_to_the_whole_text(app, page):

@@ -1,7 +1,7 @@
 import re
 
 from playwright.sync_api import expect
-from support.app import go, open_tab, saved, settle, shown_texts
+from support.app import go, label, open_tab, rerunning, saved, settle, shown_texts
 
 import reviewer
 from reviewer.store.labels import labelled_pairs
@@ -18,8 +18,8 @@ PAGES = {
 
 
 def switch(page, name):
-    page.get_by_role("radio", name=name, exact=True).click()
-    settle(page)
+    with rerunning(page):
+        page.get_by_role("radio", name=name, exact=True).click()
 
 
 def test_each_browser_has_its_own_language_and_a_switch_loses_nothing(app, new_page, tmp_path):
@@ -34,7 +34,7 @@ def test_each_browser_has_its_own_language_and_a_switch_loses_nothing(app, new_p
 
     go(page, "标注")
     expect(page.locator(".bar")).to_contain_text("撤销")
-    page.keyboard.press("1")
+    label(page, "1")
     # What a browser sends for the key 3 while an input method is on.
     page.locator("body").dispatch_event("keydown", {"key": "Process", "code": "Digit3"})
     saved(page)
@@ -60,7 +60,8 @@ def test_each_browser_has_its_own_language_and_a_switch_loses_nothing(app, new_p
     page.get_by_role("button", name="Apply this rule").click()
     expect(page.locator(".notice").first).to_contain_text("Keep the shortest, 2 copies.")
 
-    page.reload()
+    with rerunning(page):
+        page.reload()
     expect(page.get_by_role("heading", level=1)).to_have_text("Groups")
 
     switch(page, "中文")

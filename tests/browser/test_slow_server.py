@@ -3,7 +3,7 @@
 from contextlib import contextmanager
 
 from playwright.sync_api import expect
-from support.app import go, open_tab, settle
+from support.app import AFTER_TIMERS, DEBOUNCE_MS, go, open_tab, rerunning
 from support.corpora import planted, scan
 
 from reviewer.calibration.team import set_overlap, stored_overlap
@@ -30,11 +30,12 @@ def answered_late(page, first, then):
     first()
     page.wait_for_function("held.length > 0")
     then()
-    page.evaluate("held.shift()()")
-    settle(page)
+    page.evaluate(AFTER_TIMERS, DEBOUNCE_MS)
+    with rerunning(page):
+        page.evaluate("held.shift()()")
     yield
-    page.evaluate("release()")
-    settle(page)
+    with rerunning(page):
+        page.evaluate("release()")
 
 
 def test_widgets_keep_what_was_done_during_a_rerun_and_follow_changes_made_elsewhere(app, page):
@@ -47,7 +48,8 @@ def test_widgets_keep_what_was_done_during_a_rerun_and_follow_changes_made_elsew
     guard = page.get_by_text("Unless a number or negation changes", exact=True)
     with answered_late(page, guard.click, guard.click):
         assert page.get_by_role("checkbox", name="Unless a number").is_checked()
-    page.get_by_role("button", name="Discard").click()
+    with rerunning(page):
+        page.get_by_role("button", name="Discard").click()
     expect(slider).to_have_attribute("aria-valuetext", "0.90")
 
     go(page, "Label")

@@ -7,7 +7,7 @@ from urllib.request import Request, urlopen
 
 import pytest
 from playwright.sync_api import expect
-from support.app import App, click_row, go, open_tab, settle, shown_texts
+from support.app import AFTER_TIMERS, App, click_row, go, open_tab, settle, shown_texts
 from support.corpora import planted, write_jsonl
 from support.graphs import chain
 from support.leaks import BAKER
@@ -71,7 +71,7 @@ def hover_over_charts(page, inert):
         for point in chart.locator(".scatterlayer .point").all()[-2:]:
             if box := point.bounding_box():
                 page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
-                page.wait_for_timeout(120)
+                page.evaluate(AFTER_TIMERS, 60)  # Plotly hovers within 50 ms.
                 inert()
                 yield from chart.locator(".hovertext").all_text_contents()
 
