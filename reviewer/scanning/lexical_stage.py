@@ -30,7 +30,7 @@ def lexical_scan(
     With another engine's file in the record, its pairs are rescored and no others are sought.
     """
     settings = record.settings
-    profiles, sketches = profile_documents(originals, settings, scratch, engine, progress)
+    profiles, sketches, token_bytes = profile_documents(originals, settings, scratch, engine, progress)
     progress("Finding exact copies", 0, 0)
     everyone = MatchTexts(originals, np.arange(len(corpus)), profiles.length, settings.strip_html)
     text_of = distinct_texts(everyone, profiles.digest, engine).text_of
@@ -49,7 +49,8 @@ def lexical_scan(
         found = {Channel.minhash: keys}
         if settings.passages:
             progress("Finding passages", 0, 0)
-            passages = find_passages(texts, profiles.anchors[first], tokens, scratch, engine)
+            starts = offsets_of(profiles.tokens)[first]
+            passages = find_passages(token_bytes, starts, tokens, profiles.anchors[first], scratch, engine)
             found[Channel.passage] = pair_keys(passages.short, passages.long)
             counts["unsearched_passages"] = passages.unsearched
         pairs = measure(texts, *nominated(found), settings, engine, progress)

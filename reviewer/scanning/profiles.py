@@ -11,9 +11,10 @@ from reviewer.arrays import to_arrow, utf8_buffers
 from reviewer.lexical.banding import Banding
 from reviewer.lexical.lsh import Sketches, sketch
 from reviewer.lexical.minhash import signatures
-from reviewer.lexical.passages import anchors
+from reviewer.lexical.passages import anchors, token_bytes
 from reviewer.lexical.shingles import shingles
 from reviewer.progress import Progress, tracked
+from reviewer.scratch import Stored
 from reviewer.settings import ScanSettings
 from reviewer.text.digests import digests
 from reviewer.text.match import match_text
@@ -37,17 +38,21 @@ class Profiles(NamedTuple):
 
 def profile_documents(
     originals: TextFile, settings: ScanSettings, scratch: Path, engine: Engine, progress: Progress
-) -> tuple[Profiles, Sketches]:
+) -> tuple[Profiles, Sketches, Stored]:
+    """Also the documents' token bytes, back to back."""
     offsets, banding = originals.offsets.open(), Banding.of(settings)
     steps = shards(offsets + _BYTES_A_ROW * np.arange(len(offsets)), TASK_BYTES)
     sketches, parts = Sketches.create(scratch, len(offsets) - 1, banding), []
     done = tracked(
         engine(partial(_profile_rows, originals, settings, banding), steps), len(steps), "Hashing shingles", progress
     )
-    for step, (keys, low_bytes, *columns) in zip(steps, done, strict=True):
+    path, size = Stored.create(scratch, "u1").path, 0
+    for step, (keys, low_bytes, data, *columns) in zip(steps, done, strict=True):
+        Stored(path, "u1", ()).write(size, data)
+        size += len(data)
         sketches.write(step.start, keys, low_bytes)
         parts.append(columns)
-    return Profiles(*map(np.concatenate, zip(*parts, strict=True))), sketches
+    return Profiles(*map(np.concatenate, zip(*parts, strict=True))), sketches, Stored(path, "u1", (size,))
 
 
 def _profile_rows(originals: TextFile, settings: ScanSettings, banding: Banding, step: slice) -> list[np.ndarray]:
@@ -59,12 +64,14 @@ def _profile(settings: ScanSettings, banding: Banding, originals: pa.Array) -> t
     texts = match_text(originals, settings.strip_html)
     tokens = tokenise(texts)
     units = tokens if settings.unit == "token" else tokenise(texts, settings.unit)
+    data = token_bytes(tokens)
     profiles = Profiles(
         digests(originals),
         digests(texts),
         np.diff(utf8_buffers(texts)[1]),
         np.diff(tokens.offsets).astype(np.int32),
         languages(tokens.kinds, tokens.offsets),
-        anchors(tokens),
+        anchors(*data),
     )
-    return *sketch(signatures(shingles(units, settings.shingle_size), settings.permutations), banding), *profiles
+    sketched = sketch(signatures(shingles(units, settings.shingle_size), settings.permutations), banding)
+    return *sketched, data.values, *profiles

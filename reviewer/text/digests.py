@@ -30,18 +30,18 @@ def _digests(data: np.ndarray, offsets: np.ndarray) -> np.ndarray:
         if size >= 32:
             a, b, c, d = _P1 + _P2, _P2, _U(0), _U(0) - _P1
             while at + 32 <= end:
-                a, b = _round(a, _word(data, at, 8)), _round(b, _word(data, at + 8, 8))
-                c, d = _round(c, _word(data, at + 16, 8)), _round(d, _word(data, at + 24, 8))
+                a, b = _round(a, word_at(data, at, 8)), _round(b, word_at(data, at + 8, 8))
+                c, d = _round(c, word_at(data, at + 16, 8)), _round(d, word_at(data, at + 24, 8))
                 at += 32
             state = _rotate(a, 1) + _rotate(b, 7) + _rotate(c, 12) + _rotate(d, 18)
             for lane in (a, b, c, d):
                 state = (state ^ _round(_U(0), lane)) * _P1 + _P4
         state += _U(size)
         while at + 8 <= end:
-            state = _rotate(state ^ _round(_U(0), _word(data, at, 8)), 27) * _P1 + _P4
+            state = _rotate(state ^ _round(_U(0), word_at(data, at, 8)), 27) * _P1 + _P4
             at += 8
         if at + 4 <= end:
-            state = _rotate(state ^ _word(data, at, 4) * _P1, 23) * _P2 + _P3
+            state = _rotate(state ^ word_at(data, at, 4) * _P1, 23) * _P2 + _P3
             at += 4
         for last in range(at, end):
             state = _rotate(state ^ _U(data[last]) * _P5, 11) * _P1
@@ -58,7 +58,8 @@ def mix(state: np.uint64) -> np.uint64:
 
 
 @kernel
-def _word(data: np.ndarray, at: int, size: int) -> np.uint64:
+def word_at(data: np.ndarray, at: int, size: int) -> np.uint64:
+    """A little-endian number, which LLVM reads with one load."""
     word = _U(0)
     for i in range(size):
         word |= _U(data[_U(at + i)]) << _U(8 * i)

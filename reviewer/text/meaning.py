@@ -47,7 +47,7 @@ _NOT_NEGATIONS = (
 )
 
 _IS_NEGATION, _IS_T, _NOTHING = -1, -2, -3
-_SLOTS = 8192
+_SLOTS = 32768
 _LONGEST_NUMBER = 16  # In words.
 
 

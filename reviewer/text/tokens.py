@@ -4,6 +4,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from reviewer.arrays import strings, utf8_buffers
 from reviewer.compiling import inlined, kernel
@@ -20,7 +21,7 @@ from reviewer.text.characters import (
     decode,
     entry,
 )
-from reviewer.text.digests import mix
+from reviewer.text.digests import mix, word_at
 
 LANGUAGES = ("other", "en", "zh", "mixed")
 """Told by script alone, so `en` is any text in Latin letters."""
@@ -29,6 +30,8 @@ MID_LINE = -1
 
 _STEP = np.uint64(0x9FB21C651E98DF25)
 _ONE_CHARACTER = (1 << 21) - 1
+_EACH_BYTE = np.uint64(0x0101010101010101)
+_HIGH_BITS = np.uint64(0x8080808080808080)
 
 
 class Tokens(NamedTuple):
@@ -67,7 +70,7 @@ def _tokenise(
     data: np.ndarray, offsets: np.ndarray, table: Characters, by_character: bool, literal: bool
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     kind_of, folded = table.kind, table.folded
-    room = offsets[-1] - offsets[0]
+    room = offsets[-1] - offsets[0] + 1
     hashes, kinds = np.empty(room, np.uint64), np.empty(room, np.uint8)
     starts, ends = np.empty(room, np.int32), np.empty(room, np.int32)
     bounds = np.zeros(len(offsets), np.int64)
@@ -77,6 +80,16 @@ def _tokenise(
         at = base
         last, state = SPACE, np.uint64(0)  # The kind and hash of the token that is still open.
         while at < end:
+            if last == SPACE and at + 8 <= end and data[np.uint64(at)] < 0x80 and not (literal or by_character):
+                # Most English words end within eight bytes, so this takes a word a step, with no branch to guess.
+                size, last, state, closed = _ascii_word(word_at(data, at, 8))
+                token = np.uint64(count)
+                hashes[token], kinds[token], starts[token], ends[token] = state, last, at - base, at + size - base
+                count += size > 0
+                at += size
+                if closed:
+                    at, last = at + 1, SPACE
+                continue
             point, width = decode(data, at)
             at += width
             kind = int(kind_of[entry(point)])
@@ -91,7 +104,7 @@ def _tokenise(
             else:
                 starts[np.uint64(count)] = at - width - base
                 count += 1
-                last, state = kind, _STEP
+                last, state = kind, np.uint64(0)
             state = _absorb(state, point if literal or kind == HAN else folded[entry(point)])
             token = np.uint64(count - 1)
             hashes[token], kinds[token], ends[token] = state, last, at - base
@@ -102,10 +115,34 @@ def _tokenise(
 
 
 @inlined
+def _ascii_word(eight: np.uint64) -> tuple[int, int, np.uint64, bool]:
+    """The size, kind and state of the ASCII letters and digits that start eight bytes, and whether ASCII ends them."""
+    lower = eight | _EACH_BYTE * np.uint64(0x20)
+    digits = _between(eight, 0x30, 0x39)
+    others = (_between(lower, 0x61, 0x7A) | digits) ^ _HIGH_BITS
+    size = np.int64(trailing_zeros(others) >> np.uint64(3))
+    rest = np.uint64(64 - 8 * size & 63)
+    return size, DIGIT if digits << rest else LATIN, lower << rest, (others & -others & ~eight) != 0
+
+
+@inlined
+def _between(eight: np.uint64, low: int, high: int) -> np.uint64:
+    """The high bit of each byte that lies in an ASCII range."""
+    seven = eight & ~_HIGH_BITS
+    from_low, past_high = seven + _EACH_BYTE * np.uint64(0x80 - low), seven + _EACH_BYTE * np.uint64(0x7F - high)
+    return from_low & ~past_high & ~eight & _HIGH_BITS
+
+
+@inlined
 def _absorb(state: np.uint64, packed: int) -> np.uint64:
+    """ASCII is shifted in from the top, so that the state of a word of up to eight such characters is its bytes."""
     while True:
-        state = (state ^ np.uint64(packed & _ONE_CHARACTER)) * _STEP
-        state ^= state >> np.uint64(32)
+        point = np.uint64(packed & _ONE_CHARACTER)
+        if point < 0x80:
+            state = (state >> np.uint64(8)) + (state & np.uint64(0xFF)) * _STEP + (point << np.uint64(56))
+        else:
+            state = (state ^ point) * _STEP
+            state ^= state >> np.uint64(32)
         packed >>= 21
         if not packed:
             return state
