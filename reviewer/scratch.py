@@ -5,10 +5,14 @@ import uuid
 from dataclasses import dataclass
 from math import prod
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 import numpy as np
 
 _WORTH_A_FILE = 1 << 15
+
+_mappings: WeakValueDictionary[tuple[Path, tuple[int, ...]], mmap.mmap] = WeakValueDictionary()
+"""Files that are mapped whole, so that threads share the pages of one mapping."""
 
 
 @dataclass(frozen=True)
@@ -49,4 +53,6 @@ class Stored:
             return np.frombuffer(content, dtype)[start : start + prod(shape)].reshape(shape)
         with self.path.open("rb") as file:
             mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        if count is None:
+            mapped = _mappings.setdefault((self.path, shape), mapped)
         return np.frombuffer(mapped, dtype, prod(shape), start * dtype.itemsize).reshape(shape)

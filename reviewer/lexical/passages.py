@@ -79,7 +79,9 @@ def find_passages(
 def _search_texts(data: Stored, shared: list[Stored], shift: np.uint64, part: tuple[np.ndarray, ...]) -> np.ndarray:
     keys, offsets, owners, words, first_key, sizes, needed = (each.open() for each in shared)
     index = PassageIndex(keys, offsets, owners, words, first_key, shift)
-    return _search(index, data.open(), part[0].copy(), part[1].copy(), sizes, needed)  # Ray's arrays are read-only.
+    starts, numbers = part[0], part[1].copy()  # A copy, as Ray's arrays are read-only.
+    first, end = (int(starts[0]), int(starts[-1] + sizes[numbers[-1]])) if len(starts) else (0, 0)
+    return _search(index, data.open(first, end - first), starts - first, numbers, sizes, needed)
 
 
 @kernel

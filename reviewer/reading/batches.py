@@ -18,7 +18,7 @@ from reviewer.reading.limits import MB
 from reviewer.reading.options import ReadOptions, Source
 from reviewer.reading.plain import read_document, read_lines
 
-BATCH_BYTES = 8 * MB
+BATCH_BYTES = 4 * MB
 
 
 def open_sources(inputs: Sequence[str | Path], options: ReadOptions) -> tuple[list[Source], list[str]]:

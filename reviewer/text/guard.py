@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from reviewer.arrays import to_arrow, utf8_buffers
+from reviewer.arrays import offsets_of, to_arrow, utf8_buffers
 from reviewer.compiling import kernel
 from reviewer.language import later
 from reviewer.ragged import Ragged, concatenate
@@ -40,22 +40,32 @@ class _Summaries(NamedTuple):
     before_negations: Ragged
     after_negations: Ragged
     """The tokens beside each negation; sorted."""
-    literal: Ragged
-    literal_kinds: Ragged
-    indents: Ragged
-    """Every word and symbol as written. Empty for texts too long to be the partner of a short one."""
     sizes: Ragged
     """The number of tokens."""
 
 
+class _Wording(NamedTuple):
+    """Every word and symbol as written."""
+
+    hashes: Ragged
+    kinds: Ragged
+    indents: Ragged
+
+
 def guard(texts: pa.Array, a: np.ndarray, b: np.ndarray, jaccard: np.ndarray) -> np.ndarray:
     """uint8[pairs]: the `FINDINGS` that hold between match texts `a[i]` and `b[i]`, as bits."""
-    parts = zip(*over_texts(_summarise, texts), strict=True)
-    summaries = _Summaries(*map(concatenate, parts))
+    summaries = _Summaries(*map(concatenate, zip(*over_texts(_summarise, texts), strict=True)))
+    sizes, worded = summaries.sizes.values, np.zeros(len(texts), bool)
+    short = np.minimum(sizes[a], sizes[b]) < SHORT_TOKENS
+    worded[a[short]] = worded[b[short]] = True
+    worded &= sizes < 2 * SHORT_TOKENS  # A longer text is never a short one with additions.
+    parts = over_texts(_wording, texts.take(to_arrow(np.flatnonzero(worded))))
+    bounds = offsets_of(worded)
+    wording = _Wording(*(Ragged(values, at[bounds]) for values, at in map(concatenate, zip(*parts, strict=True))))
     work = np.cumsum(np.diff(summaries.numbers.offsets)[a] + SHORT_TOKENS)
 
     def compare(shard: slice) -> np.ndarray:
-        return _compare(summaries, a[shard], b[shard], jaccard[shard])
+        return _compare(summaries, wording, a[shard], b[shard], jaccard[shard])
 
     return np.concatenate(list(in_threads(compare, shards(np.append(0, work), 1 << 22))))
 
@@ -82,11 +92,6 @@ def _summarise(texts: pa.Array) -> _Summaries:
     firsts = digits[np.append(True, value[digits[:-1]] != 0)[: len(digits)]]
     after_numbers = Ragged(_with_neighbours(value[numbers], numbers, number_bounds, tokens, 1), number_bounds)
     blank = np.zeros(len(negations), np.uint64)
-    short = sizes < 2 * SHORT_TOKENS
-    short_texts = texts.take(to_arrow(np.flatnonzero(short)))
-    literal = tokenise(short_texts, "literal")
-    _ignore_styles(*utf8_buffers(short_texts), literal)
-    literal_bounds = literal.offsets[np.append(0, np.cumsum(short))]
     return _Summaries(
         Ragged(value[numbers], number_bounds),
         Ragged(_with_neighbours(value[numbers], firsts, number_bounds, tokens, -1), number_bounds),
@@ -94,11 +99,15 @@ def _summarise(texts: pa.Array) -> _Summaries:
         _sorted(*after_numbers),
         _sorted(_with_neighbours(blank, negations, negation_bounds, tokens, -1), negation_bounds),
         _sorted(_with_neighbours(blank, negations, negation_bounds, tokens, 1), negation_bounds),
-        Ragged(literal.hashes, literal_bounds),
-        Ragged(literal.kinds, literal_bounds),
-        Ragged(indentation(*utf8_buffers(short_texts), literal), literal_bounds),
         Ragged(sizes, np.arange(len(sizes) + 1)),
     )
+
+
+def _wording(texts: pa.Array) -> _Wording:
+    tokens, buffers = tokenise(texts, "literal"), utf8_buffers(texts)
+    _ignore_styles(*buffers, tokens)
+    columns = tokens.hashes, tokens.kinds, indentation(*buffers, tokens)
+    return _Wording(*(Ragged(column, tokens.offsets) for column in columns))
 
 
 @kernel
@@ -138,7 +147,7 @@ def _ignore_styles(data: np.ndarray, offsets: np.ndarray, tokens: Tokens) -> Non
 
 
 @kernel
-def _compare(summaries: _Summaries, a: np.ndarray, b: np.ndarray, jaccard: np.ndarray) -> np.ndarray:
+def _compare(summaries: _Summaries, wording: _Wording, a: np.ndarray, b: np.ndarray, jaccard: np.ndarray) -> np.ndarray:
     found = np.zeros(len(a), np.uint8)
     sizes = summaries.sizes.values
     for i in range(len(a)):
@@ -150,7 +159,7 @@ def _compare(summaries: _Summaries, a: np.ndarray, b: np.ndarray, jaccard: np.nd
         moved = lost and jaccard[i] >= _SAME_WORDING and _unmatched(summaries.after_negations, x, y)[0]
         if lost != gained or moved:
             found[i] |= NEGATION_CHANGED
-        if min(sizes[x], sizes[y]) < SHORT_TOKENS and not _only_additions(summaries, x, y):
+        if min(sizes[x], sizes[y]) < SHORT_TOKENS and not _only_additions(wording, x, y):
             found[i] |= SHORT_TEXT_EDITED
     return found
 
@@ -187,14 +196,10 @@ def _unmatched(runs: Ragged, x: int, y: int) -> tuple[int, int]:
 
 
 @kernel
-def _only_additions(summaries: _Summaries, x: int, y: int) -> bool:
+def _only_additions(wording: _Wording, x: int, y: int) -> bool:
     """Whether one text is the other plus words or punctuation. An operator alone is more: `C`, `C++`."""
-    hashes, kinds, indents = (
-        summaries.literal.values,
-        summaries.literal_kinds.values,
-        summaries.indents.values,
-    )
-    at, end, start, stop = _shorter_first(summaries.literal.offsets, x, y)
+    hashes, kinds, indents = wording.hashes.values, wording.kinds.values, wording.indents.values
+    at, end, start, stop = _shorter_first(wording.hashes.offsets, x, y)
     if at == end:
         return False
     added_word = added_operator = False
