@@ -120,7 +120,7 @@ def _ascii_word(eight: np.uint64) -> tuple[int, int, np.uint64, bool]:
     lower = eight | _EACH_BYTE * np.uint64(0x20)
     digits = _between(eight, 0x30, 0x39)
     others = (_between(lower, 0x61, 0x7A) | digits) ^ _HIGH_BITS
-    size = np.int64(trailing_zeros(others) >> np.uint64(3))
+    size = np.int64(trailing_zeros(others) >> np.uint64(3))  # type: ignore[call-arg]
     rest = np.uint64(64 - 8 * size & 63)
     return size, DIGIT if digits << rest else LATIN, lower << rest, (others & -others & ~eight) != 0
 

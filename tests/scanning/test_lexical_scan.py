@@ -54,6 +54,20 @@ def test_a_short_text_inside_a_long_one_is_a_similar_passage(space):
     assert (pair, row.channels, row.containment, row.verdict) == ((0, 1), "passage", 1.0, "similar")
 
 
+def test_every_passage_is_found_wherever_it_and_its_page_stand(monkeypatch):
+    monkeypatch.setattr("reviewer.lexical.passages._TASK_TOKENS", 500)
+    chance = random.Random(0)
+    pages = [words(chance, 200) for _ in range(60)]
+    places = [(chance.choice([0, 50, 200 - size]), size) for size in range(13, 73)]
+    parts = [page[start : start + size] for page, (start, size) in zip(pages, places, strict=True)]
+    filler = ["", "short", " ".join(pages[0])]
+    texts = [
+        text for page, part in zip(pages, parts, strict=True) for text in (" ".join(part), " ".join(page), *filler)
+    ]
+    found = found_pairs(scan(texts))
+    assert {pair for pair, row in found.items() if "passage" in row.channels} == {(5 * i, 5 * i + 1) for i in range(60)}
+
+
 def test_a_chain_does_not_remove_its_far_end():
     chance, versions = random.Random(3), []
     tokens = words(chance, 200)

@@ -1,5 +1,6 @@
 """A real local Ray instance, in a network namespace that has only loopback where one can be made."""
 
+import os
 import random
 import shutil
 import subprocess
@@ -8,6 +9,7 @@ import time
 from contextlib import suppress
 
 import psutil
+import pytest
 from support.corpora import planted, words, write_corpus, write_jsonl
 
 import reviewer
@@ -17,11 +19,12 @@ LOOPBACK_UP = "import fcntl, socket, struct; fcntl.ioctl(socket.socket(), 0x8914
 UNSHARE = ["unshare", "--map-root-user", "--net"]
 
 
-def start_isolated(*arguments):
+def start_isolated(*arguments, **variables):
     can = shutil.which("unshare") and subprocess.run([*UNSHARE, "true"], capture_output=True).returncode == 0
     prefix, script = (UNSHARE, LOOPBACK_UP) if can else ([], "")
     return psutil.Popen(
-        [*prefix, sys.executable, "-c", script + "import reviewer.__main__", *arguments, "--engine", "ray"]
+        [*prefix, sys.executable, "-c", script + "import reviewer.__main__", *arguments, "--engine", "ray"],
+        env=os.environ | variables,
     )
 
 
@@ -69,3 +72,16 @@ def test_ray_gives_the_default_engines_leak_search(tmp_path):
     assert process.wait(240) == 0
     assert len(expected) >= 60
     assert reviewer.load_leaks(tmp_path / "review").hits().equals(expected)
+
+
+def test_ray_gives_the_default_engines_semantic_candidates(tmp_path):
+    texts = ["我喜欢猫", "猫是我最喜欢的动物", "How do I reset my password?", "How can I change my password?", "dog"]
+    corpus = write_corpus(tmp_path / "corpus.jsonl", texts)
+    expected = reviewer.scan(corpus, semantic="fast").scan.pairs
+    # The namespace reaches no hub, so the model comes from the cache that the first scan filled.
+    process = start_isolated("scan", corpus, "--semantic", "fast", "-w", tmp_path / "review", HF_HUB_OFFLINE="1")
+    assert process.wait(240) == 0
+    found = reviewer.load(tmp_path / "review").scan.pairs
+    assert found.keys.tolist() == expected.keys.tolist()
+    assert found.size == 2
+    assert found.cosine == pytest.approx(expected.cosine, abs=0.005)

@@ -41,6 +41,24 @@ def test_tokens_have_equal_hashes_exactly_when_they_are_equal(texts, unit):
     assert len(set(words)) == len(set(hashes)) == len(set(zip(words, hashes, strict=True)))
 
 
+@given(st.text("azAZ09@[`{/: \x00\x10\x7f", max_size=30), st.text("azZ9 éａ猫\u0301\u200b", max_size=30))
+def test_a_word_is_the_same_token_whether_or_not_it_is_read_eight_bytes_at_a_time(plain, mixed):
+    text = plain + mixed + plain
+    wide = "".join(chr(ord(each) + 0xFEE0) if "!" <= each <= "~" else each for each in text)
+    quick, slow = tokenise(strings([text])), tokenise(strings([wide]))
+    assert (quick.hashes.tolist(), quick.kinds.tolist()) == (slow.hashes.tolist(), slow.kinds.tolist())
+    spans = [text.encode()[start:end].decode() for start, end in zip(quick.starts, quick.ends, strict=True)]
+    assert [oracles.tokens(span) for span in spans] == [[token] for token in oracles.tokens(text)]
+
+
+def test_long_words_that_differ_in_one_place_have_different_hashes():
+    letters = "abcdefghijklmnopqrstuvwxyz0123456789é한"
+    words = {
+        "a" * at + letter + "a" * (size - at) for size in range(70) for at in range(size + 1) for letter in letters
+    }
+    assert len(set(tokenise(strings(words)).hashes.tolist())) == len(words)
+
+
 @given(alphabets.texts)
 def test_spans_in_the_original_hold_the_tokens_of_the_match_text(text):
     tokens = tokenise(strings([text]))
