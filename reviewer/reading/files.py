@@ -113,7 +113,7 @@ def _in_folder(folder: Path, format: str | None, notes: list[str]) -> dict[Path,
         chosen = dict.fromkeys(named or kinds, format)
     else:
         chosen = {path: "document" if kind == "txt" else kind for path, kind in kinds.items() if kind}
-        data = {path: kind for path, kind in chosen.items() if not _describes_dataset(path)}
+        data = {path: kind for path, kind in chosen.items() if not _accompanies_data(path)}
         if any(kind not in _PROSE for kind in data.values()):
             chosen = data
     if not chosen:
@@ -145,8 +145,10 @@ def _is_ours(folder: Path) -> bool:
     return any((folder / name).exists() for name in ("review.sqlite", OUTPUT_MARKER))
 
 
-def _describes_dataset(path: Path) -> bool:
-    return path.stem.lower() in _DATASET_PAPERS and format_of(path) in (*_PROSE, "json")
+def _accompanies_data(path: Path) -> bool:
+    """A README or the like, or the copy of the rows that Hugging Face's `map` leaves in a saved dataset."""
+    is_paper = path.stem.lower() in _DATASET_PAPERS and format_of(path) in (*_PROSE, "json")
+    return is_paper or (path.match("cache-*.arrow") and path.with_name("dataset_info.json").exists())
 
 
 def _compression(path: Path, format: str) -> str | None:

@@ -20,6 +20,7 @@ _PAIRS = [
     *(("premise", "hypothesis"), ("source", "target"), ("src", "tgt"), ("en", "zh")),
 ]
 _VAGUE = ("code", "document", "article", "source", "src")  # As often a product's code, a file name or a site.
+_MEDIA = ("image", "images", "video", "videos", "audio", "audios")  # One chat about two pictures is no copy.
 _UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u3040-\u9fff"  # Two characters of these scripts count as a word.
 _WORD = re.compile(rf"[{_UNSPACED}]{{1,2}}|[^\W\d_][^\s{_UNSPACED}]*")
 _SEEN_CHARACTERS = 200
@@ -95,7 +96,7 @@ def _by_name(rows: pa.Table) -> list[str]:
     prompts, responses = present(PROMPTS, wordy), _with_fields(RESPONSES, names, wordy)
     if present(CHATS, wordy) or (prompts and (responses or not body)):
         asked = _with_fields((*CONTEXTS, *PROMPTS, *CHATS), names, wordy)
-        return body + asked + choice_columns(names) + responses
+        return _with_fields(_MEDIA, wordy, wordy) + body + asked + choice_columns(names) + responses
     pairs = (found for pair in _PAIRS if len(found := present(pair, wordy)) == 2)
     return body or next(pairs, [])
 

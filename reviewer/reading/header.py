@@ -29,8 +29,11 @@ def find_header(rows: Sequence[Sequence[str]], source: Source, wanted: Sequence[
     top = filled[:3][-1] if usual == 1 else full
     named = [number for number in filled if known[number] > (number > top)]
     if named:
-        upper = [number for number in named if number <= max(full, named[0])]
+        grouped = full < len(rows) and _width(rows[full - 1]) < _width(rows[full])  # Headings over groups of columns.
+        upper = [number for number in named if number <= max(full + grouped, named[0])]
         return max(upper, key=known.__getitem__)
+    if _is_numbering(rows[filled[0] - 1]):
+        return filled[0]
     if any(_LOOKS_LIKE_DATA.fullmatch(cell.strip()) for cell in rows[full - 1]):
         raise ReviewerError(
             f"{source.name}: row {full} looks like data, not column names. "
@@ -49,6 +52,11 @@ def title_notes(rows: Sequence[Sequence[str]], source: Source) -> list[str]:
     if not source.header_row or not any(map(_width, rows[: source.header_row - 1])):
         return []
     return [f"{source.name}: the header is row {source.header_row}, below a title. If not, give --header-row."]
+
+
+def _is_numbering(row: Sequence[str]) -> bool:
+    """Such as `0,1,2`, which pandas writes for columns without names."""
+    return [cell for cell in row if cell] == [str(number) for number in range(_width(row))]
 
 
 def _width(row: Sequence[str]) -> int:

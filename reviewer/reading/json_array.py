@@ -30,7 +30,7 @@ def read_json(source: Source, batch_bytes: int) -> Iterator[Batch]:
 
 def _has_a_row_a_line(source: Source) -> bool:
     first, *others = re.split("[\r\n]+", sample_text(source).strip(), maxsplit=2)
-    if first == "{" or (first.startswith("[") and not (others and others[0].startswith("{") and first[-1] == "]")):
+    if first == "{" or (first.startswith("[") and not (others and others[0][0] in "{[" and first[-1] == "]")):
         return False
     if source.format == "jsonl":
         return True

@@ -116,8 +116,8 @@ def parse_row(text: str) -> dict[str, Any]:
 
 
 def checked_row(value: Any, text: str) -> dict[str, Any]:
-    """The row that a parsed JSON value stands for. A bare string is a row's text."""
-    if not isinstance(value, dict | str):
+    """The row that a parsed JSON value stands for. A bare string is a row's text, and a list of turns its chat."""
+    if not isinstance(value, dict | str) and not _is_chat(value):
         raise BadRow("the row is not a JSON object")
     if text.count("{") + text.count("[") > MAX_NESTING and _depth(value) > MAX_NESTING:
         raise BadRow(TOO_DEEP)
@@ -127,7 +127,13 @@ def checked_row(value: Any, text: str) -> dict[str, Any]:
         except UnicodeEncodeError as error:
             escape = ascii(error.object[error.start]).strip("'")
             raise BadRow(f"a lone surrogate ({escape}) is half of a character") from None
-    return value if isinstance(value, dict) else {"text": value}
+    return value if isinstance(value, dict) else {"text" if isinstance(value, str) else "messages": value}
+
+
+def _is_chat(value: Any) -> bool:
+    return isinstance(value, list) and all(
+        isinstance(turn, str) or (isinstance(turn, dict) and ("role" in turn or "from" in turn)) for turn in value
+    )
 
 
 def _depth(value: Any) -> int:

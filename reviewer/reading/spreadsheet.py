@@ -82,7 +82,14 @@ def _known_names(rows: Rows, wanted: Sequence[str]) -> int:
 
 
 def _rows(book: CalamineWorkbook, name: str) -> Rows:
-    return book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+    """A cell merged downwards is in each of its rows, which then stay whole if the top one is removed."""
+    sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+    rows: Rows = sheet.to_python(skip_empty_area=False)
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges:
+        for row in rows[top + 1 : bottom + 1]:
+            if left < len(row) and any(map(_is_filled, row)):
+                row[left] = rows[top][left]
+    return rows
 
 
 def _spelled(rows: Rows) -> list[list[str]]:

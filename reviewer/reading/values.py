@@ -162,7 +162,8 @@ def flatten(table: pa.Table) -> pa.Table:
 
 def _plain(column: Column) -> Column:
     if pa.types.is_dictionary(column.type):
-        column = column.cast(column.type.value_type)
+        kind = TEXT if is_text(column.type.value_type) else column.type.value_type
+        column = column.cast(pa.dictionary(column.type.index_type, kind)).cast(kind)  # Arrow can't unpack views.
     return column.cast(TEXT) if is_text(column.type) else column
 
 

@@ -92,16 +92,18 @@ def _edit_json(batch: Batch, extra: pa.Table | None, texts: Texts) -> pa.Array:
     if extra is None or not extra.num_columns:
         return records
     records = pc.utf8_trim(records, " \t\r\n\x1a\ufeff")
-    records = pc.if_else(pc.starts_with(records, '"'), concat('{"text": ', records, "}"), records)
+    for bare, name in (('"', "text"), ("[", "messages")):
+        records = pc.if_else(pc.starts_with(records, bare), concat(f'{{"{name}": ', records, "}"), records)
     opened = pc.ascii_rtrim_whitespace(pc.binary_replace_slice(records, -1, 2**62, ""))
     opened = pc.if_else(pc.ends_with(opened, "{"), opened, concat(opened, ", "))
     return concat(opened, json_members(extra), "}", batch.source.newline * (batch.source.format == "jsonl"))
 
 
 def _with_text(record: str, text: str, source: Source) -> str:
-    if record.lstrip("\ufeff \t").startswith('"'):
-        span: tuple[int, int] | None = record.index('"'), record.rindex('"') + 1
-    else:
+    opening, span = record.lstrip("\ufeff \t")[0], None
+    if opening == '"':
+        span = record.index('"'), record.rindex('"') + 1
+    elif opening == "{":
         span = _span_of(record, 0, source.text[0])
     if span is None or record[span[0]] != '"':
         raise cannot_replace(source, f"{source.text[0]!r} is not a string")

@@ -170,6 +170,38 @@ def test_a_sheet_is_found_behind_a_cover_and_below_a_title(tmp_path):
         texts(path, sheet="Other")
 
 
+def test_a_merged_cell_is_in_each_of_its_rows(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        for cells, value in {"A1:A2": "id", "B1:C1": "Pair", "B3:B4": "Why?", "B5:B7": "How?", "E3:E4": ""}.items():
+            sheet.merge_range(cells, value)
+        sheet.write("B2", "question")
+        sheet.write_column("A3", [1, 2, 3, 4])
+        sheet.write_column("C2", ["answer", "Because.", "Ask us.", "Thus.", "Ask us."])
+    assert texts(tmp_path / "a.xlsx") == ["Why?\n¶\nBecause.", "Why?\n¶\nAsk us.", "How?\n¶\nThus.", "How?\n¶\nAsk us."]
+
+
+def test_columns_that_pandas_numbered_are_a_header(tmp_path):
+    rows = ["The first row of text.", "The second row of text."]
+    pd.Series(rows).to_csv(tmp_path / "a.csv")
+    pd.DataFrame(enumerate(rows)).to_csv(tmp_path / "b.csv", index=False)
+    assert texts(tmp_path / "a.csv", tmp_path / "b.csv") == rows * 2
+
+
+def test_categories_as_polars_writes_them_are_text(tmp_path):
+    table = pa.table({"text": pa.DictionaryArray.from_arrays([0, 0], pa.array(["a"], "string_view"))})
+    with pa.ipc.new_file(tmp_path / "a.arrow", table.schema) as file:
+        file.write(table)
+    assert texts(tmp_path / "a.arrow") == ["a", "a"]
+
+
+def test_a_saved_dataset_is_read_without_its_cache(put, tmp_path):
+    put("d/dataset_info.json", "{}")
+    for name in ("data-00000-of-00001", "cache-5f1e"):
+        save(tmp_path / f"d/{name}.arrow", ["a"])
+    assert texts(tmp_path / "d") == ["a"]
+
+
 def test_typed_columns_of_any_string_kind_are_text(tmp_path):
     for column in (
         pa.array(["a", None]).dictionary_encode(),

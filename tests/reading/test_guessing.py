@@ -78,6 +78,7 @@ def test_text_that_starts_below_the_first_rows_is_found(save):
     "columns",
     [
         {"question": SENTENCES[:1] * 300, "answer": ["42"] * 300, "reasoning": SENTENCES},
+        {"image": [f"{row}.jpg" for row in ROWS], "prompt": ["What is it?"] * 300, "response": ["A cat."] * 300},
         {"text": SENTENCES[:1] * 300, "response": SENTENCES},
         {"thread": SENTENCES[:100] * 3, "reply": [f"thanks, {word * 4}" for word in WORDS]},
         {"code": [f"def {word}(a, b): return a" for word in WORDS], "blurb": SENTENCES},

@@ -264,3 +264,15 @@ def test_replacing_a_json_text_respells_nothing_else(tmp_path):
 def test_a_text_that_is_not_one_stored_string_cannot_be_replaced(tmp_path, files):
     with pytest.raises(ReviewerError, match="whole rows"):
         export(tmp_path, files, [1], texts={0: "x"})
+
+
+@pytest.mark.parametrize("name", ["a.json", "a.jsonl"])
+@pytest.mark.parametrize(("turn", "said"), [("Hi", "Hi"), ({"role": "user", "content": "Hi"}, "user: Hi")])
+def test_a_bare_list_of_turns_is_a_chat_that_can_be_annotated_but_not_cut(tmp_path, name, turn, said):
+    chats = [[turn], [turn, turn]]
+    files = {name: json.dumps(chats) if name == "a.json" else "\n".join(map(json.dumps, chats))}
+    written = read_corpus([export(tmp_path, files, [1, 1], extra=pa.table({"group": [7, 8]}))])
+    assert written.texts.to_pylist() == [said, f"{said}\n¶\n{said}"]
+    assert written.columns.to_pydict() == {"group": [7, 8]}
+    with pytest.raises(ReviewerError, match="not a string"):
+        export(tmp_path, files, [1, 1], texts={0: "cut"})
