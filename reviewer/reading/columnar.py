@@ -20,11 +20,11 @@ def read_columnar(source: Source, batch_bytes: int) -> Iterator[Batch]:
     first_row = 1
     with pa.OSFile(os.fsencode(source.path)) as file:
         for table in read(file, batch_bytes):
-            yield typed_batch(table, source, first_row)
+            yield _valid_batch(table, source, first_row)
             first_row += len(table)
 
 
-def typed_batch(table: pa.Table, source: Source, first_row: int = 1) -> Batch:
+def _valid_batch(table: pa.Table, source: Source, first_row: int) -> Batch:
     bad = invalid_rows(table)
     if bad:
         table = table.filter(to_arrow(~np.isin(np.arange(len(table)), bad)))

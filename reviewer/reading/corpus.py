@@ -80,6 +80,8 @@ def read_table(
     """
     tables = []
     for source in open_sources([path], options)[0]:
+        if required and source.format == "txt":  # Excel's "Unicode Text" is TSV, and plain text has no columns.
+            source = replace(source, format="tsv")
         lenient = replace(options, skip_bad_rows=options.skip_bad_rows or skipped is None)
         parts = []
         for batch in _read(source, lenient, BATCH_BYTES, required):

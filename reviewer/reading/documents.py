@@ -71,7 +71,7 @@ def choose_roles(head: pa.Table, source: Source, options: ReadOptions) -> Roles:
         return Roles(id_column, tuple(dict.fromkeys(found)), tuple(late))
     if len(head) >= HEAD_ROWS and not names_settle_it(head):
         head = _without_absent_fields(stack([head, *_spread_rows(source)]), source)
-    names = head.column_names
+        names = head.column_names
     text = names if len(names) == 1 else guess_text(head.select([name for name in names if name != id_column]))
     folded = set(map(fold, text))
     late = [name for name in TURNS if name not in folded] if folded & set(TURNS) else []

@@ -62,10 +62,7 @@ def _batches(text: str, source: Source, batch_bytes: int) -> Iterator[Batch]:
     if opening is None:
         spans, before = _values(text), b""
     else:
-        spans, before = (
-            _items(text, opening),
-            text[: _skip(text, opening + 1)].encode(errors="surrogateescape"),
-        )
+        spans, before = _items(text, opening), text[: _skip(text, opening + 1)].encode(errors="surrogateescape")
     rows: list[dict[str, Any]] = []
     records: list[str] = []
     skipped: list[Skipped] = []

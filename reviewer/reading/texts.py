@@ -34,7 +34,7 @@ def join_filled(columns: Sequence[Column], rows: int) -> pa.Array:
 
 def _text_of(column: pa.Array) -> pa.Array:
     if is_list(column.type):
-        lengths = to_numpy(pc.coalesce(pc.list_value_length(column).cast(pa.int64()), _zero()))
+        lengths = to_numpy(pc.coalesce(pc.list_value_length(column), to_arrow(np.zeros(len(column), np.int64))))
         items = pa.LargeListArray.from_arrays(to_arrow(offsets_of(lengths)), _part(column.flatten()))
         return pc.binary_join(items, scalar(SEPARATOR))
     if pa.types.is_struct(column.type):
@@ -74,7 +74,3 @@ def _join(parts: list[pa.Array]) -> pa.Array:
 
 def _has_text(texts: pa.Array) -> np.ndarray:
     return to_numpy(pc.binary_length(texts)) > 0
-
-
-def _zero() -> pa.Scalar:
-    return to_arrow(np.zeros(1, np.int64))[0]

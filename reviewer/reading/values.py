@@ -198,10 +198,7 @@ def stack(tables: Sequence[pa.Table]) -> pa.Table:
     check_width(len(names))
     parts: list[Mapping[str, Column]] = [dict(zip(t.column_names, t.columns, strict=True)) for t in tables]
     columns = [
-        (
-            name,
-            chain_columns([part.get(name, pa.nulls(len(t))) for part, t in zip(parts, tables, strict=True)]),
-        )
+        (name, chain_columns([part.get(name, pa.nulls(len(t))) for part, t in zip(parts, tables, strict=True)]))
         for name in names
     ]
     return named_table(columns, sum(map(len, tables)))

@@ -226,6 +226,11 @@ def test_a_table_has_its_required_columns_as_text_and_keeps_lists(put):
         read_table(path, required=["a", "label"])
 
 
+def test_a_table_may_be_excels_unicode_text(put):
+    path = put("a.txt", "a\tb\r\n你好\t您好\r\n", "utf-16")
+    assert read_table(path, required=["a", "b"]).to_pylist() == [{"a": "你好", "b": "您好"}]
+
+
 def test_a_preview_reads_only_the_start(put):
     path = put("a.jsonl", '{"uid": 1, "body": "some words"}\n' * 50_000 + "broken\n")
     shown = preview([path], rows=3)

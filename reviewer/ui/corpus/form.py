@@ -56,10 +56,8 @@ def text_columns(inputs: list[str], layout: ReadOptions, asked: ReadOptions) -> 
     st.dataframe({name: [excerpt(cell) for cell in as_text(seen.rows[name]).to_pylist()] for name in seen.columns})
     for note in seen.notes:
         notice(note)
-    names, key = (
-        list(dict.fromkeys([*seen.columns, *seen.text, *filter(None, [seen.id])])),
-        str([Path(each) for each in inputs]),
-    )
+    names = list(dict.fromkeys([*seen.columns, *seen.text, *filter(None, [seen.id])]))
+    key = str([Path(each) for each in inputs])
     left, right = st.columns(2)
     text = left.multiselect(
         _("Text columns"), names, seen.text, key=f"text {key}", help=_("Several are joined, in this order.")
