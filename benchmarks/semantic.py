@@ -16,6 +16,7 @@ import resource
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, TypeVar
 from unittest.mock import patch
@@ -110,11 +111,10 @@ def transformer(asked: argparse.Namespace) -> Iterator[str]:
 
     The peer's reference cosines therefore come from the same chunks, pooled in the same way.
     """
-    import torch
     from sentence_transformers import SentenceTransformer
 
     plain = SentenceTransformer(DEFAULT_MODEL)
-    with patch.object(torch.cpu, "get_capabilities", dict if asked.float32 else torch.cpu.get_capabilities):
+    with patch("reviewer.semantic.encoder._has_bfloat16", return_value=False) if asked.float32 else nullcontext():
         encoder = Encoder(DEFAULT_MODEL, SentenceTransformer(DEFAULT_MODEL))
     for file in asked.files:
         yield f"{file.stem:14} {_beside_plain(texts_of(file)[:5000], encoder, plain, asked.pieces, asked.runs)}"

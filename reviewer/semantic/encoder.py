@@ -47,9 +47,11 @@ class Encoder:
         self.name = name
         self._model, self._device = model, model.device.type
         self._halved = _has_bfloat16(self._device)
-        for layer in model.modules() if self._halved else ():
-            if isinstance(layer, torch.nn.Linear):  # Sums and norms stay in float32, which halves the error.
+        for layer in (each for each in model.modules() if type(each) is torch.nn.Linear):
+            if self._halved:  # Sums and norms stay in float32, which halves the error.
                 layer.bfloat16()
+            elif self._device == "cpu" and _prefers_onednn():
+                _through_onednn(layer)
         self._splitter = Tokenizer.from_str(model.tokenizer.backend_tokenizer.to_str())
         self._splitter.no_truncation()
         self._splitter.no_padding()
@@ -153,6 +155,20 @@ def _has_bfloat16(device: str) -> bool:
         return torch.cuda.is_bf16_supported(including_emulation=False)
     features = torch.cpu.get_capabilities()
     return device == "cpu" and bool(features.get("avx512_bf16") or features.get("amx_bf16"))
+
+
+def _prefers_onednn() -> bool:
+    """Torch multiplies float32 matrices with Intel's MKL, which takes nearly twice as long on AMD processors."""
+    import torch
+
+    return torch.backends.mkldnn.is_available() and "AMD" in str(torch.cpu.get_capabilities().get("cpu_name"))
+
+
+def _through_onednn(layer: Any) -> None:
+    from torch.nn.functional import linear
+
+    parameters = [each.detach().to_mkldnn() for each in layer.parameters()]
+    layer.forward = lambda values: linear(values.to_mkldnn(), *parameters).to_dense()
 
 
 def _files_of(name: str) -> list[tuple[str, int, int]]:
