@@ -4,7 +4,6 @@ Bytes that don't decode come out as invalid UTF-8, so the row that holds them is
 """
 
 import codecs
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -19,11 +18,11 @@ from reviewer.reading.batch import TOO_LARGE, BadRow
 from reviewer.reading.limits import MAX_DOCUMENT_MB, MB
 from reviewer.reading.options import Source
 
-_SAMPLE_BYTES = 200_000
+_SAMPLE_BYTES = 200_004  # Just over what chardet examines, so that it knows its last character may be cut.
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
-_CHINESE = ("gb18030", "big5hkscs")
+# Western code pages fit nearly any bytes: they would garble damaged files, and Chinese ones that are mostly English.
+_GUESSED = (*_UNICODE, "gb18030", "big5hkscs")
 _CODECS = {None: "utf-8", "ascii": "utf-8", "big5hkscs": "cp950"}  # Windows saves Big5 as cp950.
-_ASCII_WORDS = re.compile(rb" [\t-~]{8,}(?= |\Z)")
 
 codecs.register_error("reviewer.mark", lambda error: ("\udcff", error.end))
 
@@ -31,7 +30,7 @@ codecs.register_error("reviewer.mark", lambda error: ("\udcff", error.end))
 def with_encoding(source: Source) -> tuple[Source, list[str]]:
     """The source with its encoding, byte order mark and line end, and a note if that was a guess."""
     sample = next(_raw_chunks(source, _SAMPLE_BYTES), b"")
-    encoding = _codec(source.encoding or _detect(sample, source.format), sample)
+    encoding = _codec(source.encoding or _detect(sample), sample)
     text = sample.decode(encoding, "replace")
     newline = next((end for end in ("\r\n", "\n", "\r") if end in "".join(text.partition("\n")[:2])), "\n")
     guessed = source.encoding is None and not encoding.startswith("utf")
@@ -39,14 +38,9 @@ def with_encoding(source: Source) -> tuple[Source, list[str]]:
     return replace(source, encoding=encoding, bom=text.startswith("\ufeff"), newline=newline), notes
 
 
-def _detect(sample: bytes, format: str) -> str:
-    # cp1252 fits nearly any bytes. It comes from Excel and Notepad, while in JSON it would hide a damaged line.
-    western = () if format in ("json", "jsonl") else ("cp1252",)
-    # ASCII is the same in all of them, and chardet would take any file with much English for cp1252.
-    words = _ASCII_WORDS.sub(b"", b" " + sample).removeprefix(b" ")
-    allowed = (*_UNICODE, *_CHINESE, *western)
-    found = chardet.detect(words, include_encodings=allowed, no_match_encoding="utf-8", compat_names=False)["encoding"]
-    return _CODECS.get(found, str(found))
+def _detect(sample: bytes) -> str:
+    found = chardet.detect(sample, include_encodings=_GUESSED, no_match_encoding="utf-8", compat_names=False)
+    return _CODECS.get(found["encoding"], str(found["encoding"]))
 
 
 def _codec(name: str, sample: bytes) -> str:
@@ -147,7 +141,8 @@ def decode(record: bytes, source: Source) -> str:
 
 
 def undecodable(source: Source) -> str:
-    return f"the bytes are not valid {source.encoding} (if the file has another encoding, give --encoding)"
+    way_out = "if the file has another encoding, give --encoding, such as cp1252 for a CSV from Western Excel"
+    return f"the bytes are not valid {source.encoding} ({way_out})"
 
 
 def sample_text(source: Source) -> str:

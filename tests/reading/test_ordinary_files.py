@@ -42,7 +42,6 @@ def test_a_short_file_in_a_legacy_encoding_is_read_with_a_note(put, text, encodi
 
 
 LEGACY = {
-    "cp1252": ["It’s a café", "The fee was £20 – or “€25” in São Paulo"],
     "cp950": ["今天天氣很好～我們去公園散步吧", "請問這裏的信用卡要怎麼申請？"],
     "gb18030": ["今天天气很好，我们去公园散步吧", "請問這裏的信用卡要怎麼申請？"],
 }
@@ -65,9 +64,9 @@ def test_a_few_chinese_words_in_long_english_lines_are_not_western(put, encoding
     assert texts(put("a.txt", "\n".join(rows), encoding)) == rows
 
 
-def test_json_in_a_western_code_page_is_refused_until_it_is_given(put):
-    path = put("a.jsonl", [{"text": "It’s a café"}], "cp1252")
-    with pytest.raises(ReviewerError, match=r"line 1.*--encoding"):
+def test_a_western_code_page_is_refused_until_it_is_given(put):
+    path = put("a.csv", "text\nIt’s a café\n", "cp1252")
+    with pytest.raises(ReviewerError, match=r"line 2.*--encoding.*cp1252"):
         read(path)
     assert texts(path, encoding="cp1252") == ["It’s a café"]
 
