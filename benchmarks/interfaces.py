@@ -113,6 +113,10 @@ def in_browser(url: str, rescan: list[str | Path]) -> None:
         paint(page, url, "label")
         page.evaluate(TIME_PRESSES)
         show("Key press", presses(page, 40))
+        paint(page, url, "calibrate")
+        show("Threshold moved, with labels and their histograms", moves(page))
+        paint(page, url, "label")
+        page.evaluate(TIME_PRESSES)
         with running(*rescan):
             show("Key press during a scan", presses(page, 40))
 

@@ -16,10 +16,13 @@ def figure(traces: list[dict[str, Any]], x: str, y: str, height: int = 260, **la
     """Traces are plain dicts, and are not validated: that would take longer than the rest of a rerun."""
     base = {
         "height": height,
-        "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
+        # Margins that turn out too narrow are widened by drawing everything again.
+        "margin": {"l": 66 if y else 10, "r": 10, "t": 40, "b": 62 if x else 10},
+        # The theme is added in the browser. The default template is long, and copied twice for every chart.
+        "template": {"layout": {"colorway": [ACCENT]}},
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "traceorder": "normal"},
-        "xaxis": {"title": {"text": x}} | layout.pop("xaxis", {}),
-        "yaxis": {"title": {"text": y}} | layout.pop("yaxis", {}),
+        "xaxis": {"title": {"text": x, "standoff": 10}} | layout.pop("xaxis", {}),
+        "yaxis": {"title": {"text": y, "standoff": 10}} | layout.pop("yaxis", {}),
     }
     return go.Figure({"data": traces, "layout": base | layout}, _validate=False)
 

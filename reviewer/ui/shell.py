@@ -50,7 +50,7 @@ def main() -> None:
     with st.container():  # Always there, so that the page keeps its place.
         if backup := st.session_state.pop("restored", None):
             notice(restored_message(backup), "success")
-        watch_scan()
+    watch_scan()
     try:
         page.run()
     except DamagedScan as damage:

@@ -15,7 +15,7 @@ from reviewer.ui.scores import TITLES
 
 RULES_OF_THUMB = {"jaccard": (0.5,), "cosine": (0.7, 0.8, 0.9), "containment": ()}
 
-_MOST_POINTS = 1000
+_MOST_LABELLED, _MOST_UNLABELLED = 1000, 300  # Every point is drawn again when a threshold moves.
 _EDGE = 1.03
 
 
@@ -58,7 +58,8 @@ def rules_of_thumb(result: Result, score: str, axis: str) -> list[dict[str, Any]
 
 def _points(result: Result, score: str, code: int, missing: float) -> dict[str, Any]:
     rows = np.flatnonzero(result.labels == code)
-    spread = rows[:: len(rows) // _MOST_POINTS + 1]  # They are in digest order, so this is random.
+    most = _MOST_UNLABELLED if code == NONE else _MOST_LABELLED
+    spread = rows[:: len(rows) // most + 1]  # They are in digest order, so this is random.
     pairs = result.candidates.take(spread)
     name = later("unlabelled") if code == NONE else NAMES[code]
     marker = {"color": charts.COLOURS.get(name, charts.FAINT), "symbol": charts.SYMBOLS.get(name, "circle")}

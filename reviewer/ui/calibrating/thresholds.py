@@ -46,9 +46,15 @@ def thresholds() -> None:
     with plot:
         _effect(result, tried)
         selectable_scatter(tried, score)
-    for column, name in zip(st.columns([1, 1, 0.9]), ("jaccard", score, None), strict=True):
+    if not len(evidence.judged(tried)):
+        notice(_("Label some pairs to see how these thresholds agree with you."))
+        return
+    left, middle, right = st.columns([1, 1, 0.9])
+    for column, name in ((left, "jaccard"), (middle, score)):
         with column:
-            _by_label(tried, name) if name else _confusion(tried)
+            _by_label(tried, name)
+    with right:
+        _confusion(tried)
 
 
 def _try(name: str, value: object) -> None:
@@ -167,9 +173,6 @@ def _by_label(tried: Result, score: str) -> None:
 
 def _confusion(tried: Result) -> None:
     counts = evidence.confusion(tried)
-    if not counts.any():
-        notice(_("Label some pairs to see how these thresholds agree with you."))
-        return
     st.markdown(_("**Labels against verdicts**"))
     st.table(
         {_("verdict →"): [_("labelled {label}", label=_(NAMES[label])) for label in (2, 1, 0)]}
