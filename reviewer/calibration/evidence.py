@@ -23,6 +23,8 @@ LENGTH_BANDS = {
     later("1,000 tokens or more"): np.inf,
 }
 
+SCREENING_RECALL = 0.95
+
 _SAMPLE_TO_SUGGEST = 50
 
 

@@ -37,6 +37,9 @@ class Region(NamedTuple):
         x, y = result.candidates.jaccard, getattr(result.candidates, self.score)
         return (self.jaccard[0] <= x) & (x <= self.jaccard[1]) & (self.span[0] <= y) & (y <= self.span[1])
 
+    def unlabelled(self, result: Result) -> int:
+        return int(np.count_nonzero(self.holds(result) & (result.labels == NONE)))
+
 
 def next_pairs(result: Result, queue: str, count: int, region: Region | None = None) -> np.ndarray:
     """The keys of up to `count` unlabelled pairs, in order."""

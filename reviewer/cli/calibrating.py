@@ -220,7 +220,7 @@ def policy(
     else:
         apply()
     warnings = [spot.message for spot in below_floors(result.scan, result.policy)]
-    status, removed = standing(result), result.summary()["removed"]
+    status, removed = standing(result), result.rows_removed
     summary = {
         "policy": result.policy.to_json(),
         "standing": status.kind,

@@ -1,5 +1,6 @@
 """The order in which documents are offered the chance to stay."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,8 @@ from reviewer.errors import ReviewerError
 from reviewer.language import later
 from reviewer.scanning.ranks import as_text
 from reviewer.scanning.scan import Scan
+
+_MOST_OFFERED = 1000
 
 
 class UnusableRule(ReviewerError):
@@ -95,6 +98,12 @@ def column(scan: Scan, name: str) -> pa.Array:
     raise ReviewerError(
         later("The scanned data has no column {name!r}. Its columns are: {listed}.", name=name, listed=listed)
     )
+
+
+@lru_cache(maxsize=3)
+def offered_values(scan: Scan, name: str) -> list[str]:
+    """As many of a column's different values as a list to choose from can hold."""
+    return codes(column(scan, name))[1][:_MOST_OFFERED]
 
 
 def codes(values: pa.Array) -> tuple[np.ndarray, list[str]]:

@@ -45,7 +45,7 @@ def _chains(text_of: np.ndarray, a: np.ndarray, b: np.ndarray, links: np.ndarray
     first = np.full(len(text_of), _ALONE - 1, np.int32)  # There are at most as many texts as documents.
     for text in text_of:
         if text >= 0:
-            first[text] = min(first[text] + 1, _END)
+            first[text] += first[text] < _END
     chains, entry = np.empty((2 * len(links), 3), np.int32), 0
     for link in links:
         for text, other in ((a[link], b[link]), (b[link], a[link])):

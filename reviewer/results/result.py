@@ -146,9 +146,9 @@ class Result:
                 "similar": counts[SIMILAR],
                 "distinct": counts[DISTINCT],
             },
-            "removed": int(removed.sum()),
+            "removed": self.rows_removed,
             "removed_exact": int(np.count_nonzero(removed & (self.receipts.pair == EXACT))),
-            "kept": int(scan.size - removed.sum()),
+            "kept": scan.size - self.rows_removed,
             "semantic": scan.record.semantic,
             "blind_spots": [spot._asdict() for spot in self.blind_spots()],
         }
@@ -162,6 +162,10 @@ class Result:
     def keep(self) -> np.ndarray:
         """bool[documents], in input order: `frame[result.keep]` is the deduplicated frame."""
         return ~self.receipts.removed
+
+    @cached_property
+    def rows_removed(self) -> int:
+        return int(np.count_nonzero(self.receipts.removed))
 
     @cached_property
     def order(self) -> KeepOrder:
@@ -182,6 +186,9 @@ class Result:
     def index_of(self, keys: np.ndarray) -> np.ndarray:
         """Each pair key's position among the candidates, or -1."""
         return self._index_in(self.candidates, keys)
+
+    def is_candidate(self, key: int) -> bool:
+        return bool(self.index_of(np.array([key]))[0] >= 0)
 
     @cached_property
     def labels(self) -> np.ndarray:

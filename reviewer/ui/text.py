@@ -4,9 +4,9 @@ Streamlit reads Markdown in labels, alerts, captions, metrics and `st.table`, wh
 URL. Plotly reads a little HTML. `st.text`, `st.dataframe` and select boxes are safe as they are.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from html import escape
-from typing import Literal
+from typing import Any, Literal
 
 import streamlit as st
 
@@ -37,6 +37,21 @@ def chart_text(text: object) -> str:
 def excerpt(text: str, length: int = 120) -> str:
     flat = " ".join(text[: 4 * length].split())
     return flat if len(flat) <= length and len(text) <= 4 * length else flat[:length] + "…"
+
+
+def clipped(text: str, length: int) -> str:
+    """Unlike an excerpt, it keeps its lines."""
+    return text[:length] + "…" * (len(text) > length)
+
+
+def minute(at: str) -> str:
+    """An event's time."""
+    return at[:16].replace("T", " ")
+
+
+def titled(titles: Mapping[Any, str]) -> Callable[[Any], str]:
+    """The `format_func` for options that are the keys of `titles`."""
+    return lambda option: translate(titles[option])
 
 
 def percent(interval: Interval | None) -> str:

@@ -25,7 +25,7 @@ from reviewer.store.labels import label_entry, labelled_pairs
 from reviewer.store.log import Log
 
 KEYS = {"duplicate": "1", "similar": "2", "distinct": "3"}
-REFILL_MS = 250
+REFILL_MS = 250  # The deck asks for a rerun this long after an answer is saved.
 
 
 def log_of(app):

@@ -25,12 +25,11 @@ def certificate_progress(result: Result) -> Certification:
     tone: Tone = "success" if found.policy else "info" if len(found.queue) else "warning"
     notice(found.advice, tone, found.headline)
     if found.policy and (found.policy.thresholds != result.policy.thresholds or standing(result).kind != "certified"):
-        then, now = (int(each.receipts.removed.sum()) for each in (result.with_policy(found.policy), result))
         effect = ngettext(
             "With exact copies and labels, that removes {n:,} row; now {now:,}.",
             "With exact copies and labels, that removes {n:,} rows; now {now:,}.",
-            then,
-            now=now,
+            result.with_policy(found.policy).rows_removed,
+            now=result.rows_removed,
         )
         st.caption(translate(joined([found.policy.describe(), effect])))
         st.button(_("Apply the certified thresholds"), type="primary", on_click=_apply, args=[found.target])

@@ -11,7 +11,7 @@ from reviewer.results.result import Result
 from reviewer.store import policies
 from reviewer.ui import session
 from reviewer.ui.files import uploaded
-from reviewer.ui.text import bullets, excerpt, notice
+from reviewer.ui.text import bullets, excerpt, minute, notice
 from reviewer.ui.waiting import waiting
 
 _PURPOSES = {
@@ -112,7 +112,7 @@ def policy_history(result: Result) -> None:
         )
     rows = [
         {
-            _("when"): each.at[:16].replace("T", " "),
+            _("when"): minute(each.at),
             _("who"): each.who,
             _("how"): _(each.reason),
             _("policy"): translate(joined([each.policy.describe(), each.policy.keep.describe()])),

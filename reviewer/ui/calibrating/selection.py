@@ -3,12 +3,12 @@
 import streamlit as st
 
 from reviewer.calibration.queues import Region
-from reviewer.deciding.verdicts import NONE
-from reviewer.language import _, later, ngettext, translate
+from reviewer.language import _, later, ngettext
 from reviewer.results.result import Result
 from reviewer.ui import charts, session
 from reviewer.ui.calibrating.scatter import scatter
 from reviewer.ui.deck.cards import review_pair
+from reviewer.ui.text import titled
 
 _MODES = {False: later("Click opens a pair"), True: later("Drag selects a region")}
 
@@ -22,19 +22,18 @@ def selectable_scatter(result: Result, score: str) -> None:
                 list(_MODES),
                 default=False,
                 required=True,
-                format_func=lambda mode: translate(_MODES[mode]),
+                format_func=titled(_MODES),
                 label_visibility="collapsed",
                 key="selection mouse",
             )
         )
         if region := st.session_state.get("region"):
-            count = int((region.holds(result) & (result.labels == NONE)).sum())
             session.link(
                 "label",
                 ngettext(
                     "Label the selected region ({n:,} unlabelled pair)",
                     "Label the selected region ({n:,} unlabelled pairs)",
-                    count,
+                    region.unlabelled(result),
                 ),
                 queue="region",
             )

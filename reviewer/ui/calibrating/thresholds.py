@@ -24,7 +24,6 @@ from reviewer.ui.text import notice
 
 _OFF = "off"
 _STEPS = [step / 100 for step in range(5, 101)]
-_SCREENING_RECALL = 0.95
 
 
 def draft(result: Result) -> Result:
@@ -76,8 +75,8 @@ def _controls(policy: Policy, score: str) -> None:
         st.button(
             _("For screening"),
             on_click=_suggest,
-            args=["screening", _SCREENING_RECALL],
-            help=_("Recall first: an estimated {recall:.0%}, with no guard.", recall=_SCREENING_RECALL),
+            args=["screening", evidence.SCREENING_RECALL],
+            help=_("Recall first: an estimated {recall:.0%}, with no guard.", recall=evidence.SCREENING_RECALL),
         )
     if said := st.session_state.pop("suggestion", None):
         st.caption(said)
@@ -123,20 +122,19 @@ def _suggest(preset: evidence.Preset, target: float) -> None:
 
 
 def _effect(result: Result, tried: Result) -> None:
-    removed, before = (int(each.receipts.removed.sum()) for each in (tried, result))
-    estimate = evidence.overall(tried)
+    estimate, enough = evidence.overall(tried), pilot(tried).enough
     with st.container(horizontal=True):
         st.metric(
             _("Rows removed"),
-            f"{removed:,}",
-            f"{removed - before:+,}" if tried is not result else None,
+            f"{tried.rows_removed:,}",
+            f"{tried.rows_removed - result.rows_removed:+,}" if tried is not result else None,
             delta_color="off",
         )
         for title, interval in (
             (_("Estimated precision"), estimate.precision),
             (_("Estimated recall"), estimate.recall),
         ):
-            known = interval if pilot(tried).enough else None
+            known = interval if enough else None
             st.metric(
                 title,
                 f"{known.value:.0%}" if known else _("not known"),
@@ -178,20 +176,13 @@ def _confusion(tried: Result) -> None:
         {_("verdict →"): [_("labelled {label}", label=_(NAMES[label])) for label in (2, 1, 0)]}
         | {_(NAMES[v]): counts[::-1, v].tolist() for v in (2, 1, 0)}
     )
-    effect = evidence.guard_effect(tried)
-    if tried.policy.guard or tried.policy.short_guard:
-        st.caption(
-            _(
-                "On these labels the guard stops wrong removals: {saved}; true duplicates: {cost}.",
-                saved=effect.saved,
-                cost=effect.cost,
-            )
+    saved, cost = evidence.guard_effect(tried)
+    st.caption(
+        _("On these labels the guard stops wrong removals: {saved}; true duplicates: {cost}.", saved=saved, cost=cost)
+        if tried.policy.guard or tried.policy.short_guard
+        else _(
+            "On these labels the guard would stop wrong removals: {saved}; true duplicates: {cost}.",
+            saved=saved,
+            cost=cost,
         )
-    else:
-        st.caption(
-            _(
-                "On these labels the guard would stop wrong removals: {saved}; true duplicates: {cost}.",
-                saved=effect.saved,
-                cost=effect.cost,
-            )
-        )
+    )

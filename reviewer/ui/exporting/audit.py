@@ -5,11 +5,11 @@ from typing import Any
 
 import streamlit as st
 
-from reviewer.deciding.keep_order import codes, column
+from reviewer.deciding.keep_order import offered_values
 from reviewer.language import _, ngettext, translate
 from reviewer.results.result import Result
 from reviewer.splitting.audit import SplitAudit
-from reviewer.splitting.sides import MOST_VALUES, split_column
+from reviewer.splitting.sides import split_column
 from reviewer.store.labels import PICKED
 from reviewer.ui.deck.cards import CHOICES, pair_cards
 from reviewer.ui.deck.deck import deck
@@ -22,7 +22,7 @@ from reviewer.ui.text import excerpt, notice
 def audit(result: Result) -> None:
     with st.container(horizontal=True):
         name = parts.pick_column(result, _("Column that gives the split"), "audited", split_column(result.scan))
-        values = codes(column(result.scan, name))[1][: 2 * MOST_VALUES] if name else []
+        values = offered_values(result.scan, name) if name else []
         train = st.multiselect(
             _("Train values"), values, key=f"train {name}", placeholder=_("Guessed"), accept_new_options=True
         )

@@ -10,7 +10,7 @@ from reviewer.results.result import Result
 from reviewer.ui.deck.cards import head, review_pair
 from reviewer.ui.scores import TITLES
 from reviewer.ui.tables import pick_row
-from reviewer.ui.text import notice
+from reviewer.ui.text import clipped, notice
 
 _SHOWN_CHARACTERS, _TALL = 3_000, 600
 
@@ -25,7 +25,7 @@ def look_up(result: Result) -> None:
     text = result.scan.originals[found.row].as_py()
     st.text("  ·  ".join([_("row {row:,}", row=found.row + 1), *head(result.scan, found.row)["facts"]]))
     with st.container(border=True, height=180 if len(text) > _TALL or text.count("\n") > 5 else "content"):
-        st.text(text[:_SHOWN_CHARACTERS] + "…" * (len(text) > _SHOWN_CHARACTERS))
+        st.text(clipped(text, _SHOWN_CHARACTERS))
     if found.closest:
         st.subheader(
             _(

@@ -81,13 +81,8 @@ def removal_samples(result: Result, removed: np.ndarray, key: str) -> None:
 
     if not len(rows):
         st.caption(_("There are none."))
-    elif (chosen := pick_row(range(len(rows)), described, key, keys.__getitem__)) and _is_candidate(result, chosen):
+    elif (chosen := pick_row(range(len(rows)), described, key, keys.__getitem__)) and result.is_candidate(chosen):
         review_pair(result, chosen, f"{key} pair")
-
-
-def _is_candidate(result: Result, key: int) -> bool:
-    """A choice made before a new scan may name texts that are gone."""
-    return bool(result.index_of(np.array([key]))[0] >= 0)
 
 
 def write_to_folder(result: Result, name: str, button: str, write: Callable[..., dict[str, Any]]) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from reviewer.deciding.keep_order import codes, column
+from reviewer.deciding.keep_order import offered_values
 from reviewer.exporting.shares import source_column
 from reviewer.language import _, joined, later, ngettext, translate
 from reviewer.results.result import Result
@@ -13,7 +13,7 @@ from reviewer.splitting.plan import Plan
 from reviewer.splitting.splits import Splits
 from reviewer.ui.exporting import parts
 from reviewer.ui.language_switch import sticky
-from reviewer.ui.text import notice
+from reviewer.ui.text import notice, titled
 
 _REPOSTS = {
     "keep-train": later("Drop the held-out side"),
@@ -21,7 +21,7 @@ _REPOSTS = {
     "move": later("Move them towards train"),
 }
 _UNITS = {"family": later("Family"), "source": later("Source"), "time": later("Time")}
-_MOST_CHOICES, _SHOWN_REPOSTS = 1_000, 200
+_SHOWN_REPOSTS = 200
 
 
 def splits(result: Result) -> None:
@@ -29,7 +29,7 @@ def splits(result: Result) -> None:
         by = st.segmented_control(
             _("Hold out by"),
             list(_UNITS),
-            format_func=lambda unit: translate(_UNITS[unit]),
+            format_func=titled(_UNITS),
             default="family",
             required=True,
             key="splits hold out",
@@ -99,7 +99,7 @@ def _boundary(result: Result, timed: bool) -> dict[str, Any] | None:
             else:
                 held[split] = st.multiselect(
                     sources,
-                    codes(column(result.scan, name))[1][:_MOST_CHOICES],
+                    offered_values(result.scan, name),
                     placeholder=_("By the ratios"),
                     accept_new_options=True,
                     key=f"{split} sources {name}",
@@ -107,7 +107,7 @@ def _boundary(result: Result, timed: bool) -> dict[str, Any] | None:
         reposts = st.selectbox(
             _("Reposts across it"),
             list(_REPOSTS),
-            format_func=lambda way: translate(_REPOSTS[way]),
+            format_func=titled(_REPOSTS),
             key=sticky("reposts"),
             width=240,
         )

@@ -17,7 +17,7 @@ from reviewer.ui import session
 from reviewer.ui.groups.links import graph, walk
 from reviewer.ui.tables import pick_row
 from reviewer.ui.tabs import show_tabs
-from reviewer.ui.text import excerpt, notice
+from reviewer.ui.text import clipped, excerpt, notice
 
 _STYLE = "white-space: pre-wrap; overflow-wrap: anywhere"
 
@@ -123,8 +123,7 @@ def _member(group: Group, row: int, key: str) -> None:
         meaning = _("It duplicates no other text any more. Its exact copies go with it.")
         done = not group.links.size or result.scan.text_of[row] in result.decisions.taken_out
         _button(_("Take out"), (row, key), _take_out, meaning, done, group, row, who)
-    text = result.scan.originals[row].as_py()
-    _text_box(escape(text[:SHOWN_CHARACTERS]) + "…" * (len(text) > SHOWN_CHARACTERS))
+    _text_box(escape(clipped(result.scan.originals[row].as_py(), SHOWN_CHARACTERS)))
 
 
 def _take_out(group: Group, row: int, who: str) -> None:

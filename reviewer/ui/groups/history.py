@@ -9,7 +9,7 @@ from reviewer.store import group_actions
 from reviewer.store.log import Event
 from reviewer.ui import session
 from reviewer.ui.tables import paged
-from reviewer.ui.text import excerpt
+from reviewer.ui.text import excerpt, minute
 
 _PAGE = 20
 
@@ -34,8 +34,7 @@ def all_actions(result: Result) -> None:
 
 
 def _action(event: Event) -> None:
-    when = event.at[:16].replace("T", " ")
-    st.text(f"{excerpt(translate(describe(event)), 200)}  ·  {event.who}, {when} UTC", width="stretch")
+    st.text(f"{excerpt(translate(describe(event)), 200)}  ·  {event.who}, {minute(event.at)} UTC", width="stretch")
     st.button(
         _("Undo"), key=f"undo {event.op}", icon=":material/undo:", on_click=_undo, args=[event.op], type="tertiary"
     )

@@ -4,16 +4,16 @@ from typing import Any
 
 import streamlit as st
 
+from reviewer.deciding.keep_order import offered_values
 from reviewer.deciding.policy import KeepBy, KeepRule
 from reviewer.errors import ReviewerError
 from reviewer.grouping.keep_change import STALE, KeepChange
-from reviewer.language import _, joined, later, ngettext, translate
+from reviewer.language import _, joined, later, ngettext
 from reviewer.results.result import Result
 from reviewer.scanning.scan import Scan
 from reviewer.ui import session
-from reviewer.ui.groups.overview import values_of
 from reviewer.ui.language_switch import sticky
-from reviewer.ui.text import excerpt, notice
+from reviewer.ui.text import excerpt, notice, titled
 
 _BY: dict[KeepBy, str] = {
     "longest": later("The longest"),
@@ -53,7 +53,7 @@ def _fields(scan: Scan, rule: KeepRule) -> dict[str, Any]:
         if not name:
             return ()
         chosen = getattr(rule, field) * (name == before)
-        options = list(dict.fromkeys([*chosen, *values_of(scan, name)]))
+        options = list(dict.fromkeys([*chosen, *offered_values(scan, name)]))
         return tuple(st.multiselect(label, options, chosen, key=f"{field} {name} {rule}", accept_new_options=True))
 
     fits = rule.column is None or rule.column in names
@@ -61,7 +61,7 @@ def _fields(scan: Scan, rule: KeepRule) -> dict[str, Any]:
         _("Of duplicates, keep"),
         list(_BY),
         list(_BY).index(rule.by) * fits,
-        lambda by: translate(_BY[by]),
+        titled(_BY),
         key=sticky(f"by {rule}"),
     )
     column = None if by in ("longest", "shortest") else choose(_("Column"), "column", _("choose one"))

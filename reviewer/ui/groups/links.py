@@ -98,7 +98,7 @@ def walk(group: Group) -> None:
 def opened_link(result: Result) -> int | None:
     """The key of the link last opened in the open group."""
     place, key = st.session_state.get("opened link", (None, None))
-    return key if place == _place(result) and result.index_of(np.array([key]))[0] >= 0 else None
+    return key if place == _place(result) and result.is_candidate(key) else None
 
 
 def _place(result: Result) -> tuple[object, ...]:

@@ -1,18 +1,16 @@
 """All groups: filters, the ranked table and the sizes. The address names the one that is open."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import streamlit as st
 
-from reviewer.deciding.keep_order import codes, column
+from reviewer.deciding.keep_order import offered_values
 from reviewer.grouping.group import group_with
 from reviewer.grouping.ranking import SHAPES, Ranking, ranking
-from reviewer.language import _, later, ngettext, translate
+from reviewer.language import _, later, ngettext
 from reviewer.results.result import Result
-from reviewer.scanning.scan import Scan
 from reviewer.store.log import key_of
 from reviewer.ui import charts
 from reviewer.ui.deck.cards import review_pair
@@ -22,9 +20,7 @@ from reviewer.ui.groups.links import opened_link
 from reviewer.ui.groups.plots import size_chart
 from reviewer.ui.language_switch import sticky
 from reviewer.ui.tables import pick_row
-from reviewer.ui.text import excerpt
-
-MOST_VALUES = 1000
+from reviewer.ui.text import excerpt, titled
 
 _RANKS = {
     "size": later("Largest"),
@@ -48,9 +44,7 @@ def browse_groups(result: Result) -> None:
             ),
         )
         found = ranking(result, follows)
-        by = st.selectbox(
-            _("Rank"), list(_RANKS), format_func=lambda rank: translate(_RANKS[rank]), key=sticky("rank"), width=210
-        )
+        by = st.selectbox(_("Rank"), list(_RANKS), format_func=titled(_RANKS), key=sticky("rank"), width=210)
         chosen = found.ranked(by, _filters(found))
     if len(chosen):
         _table_and_sizes(found, chosen)
@@ -75,11 +69,6 @@ def browse_groups(result: Result) -> None:
             review_pair(result, link, "link deck")
 
 
-@lru_cache(maxsize=3)
-def values_of(scan: Scan, name: str) -> list[str]:
-    return codes(column(scan, name))[1][:MOST_VALUES]
-
-
 def _follow_address() -> None:
     """An address other than the one last written here is a link that was followed."""
     address = {name: st.query_params.get(name, "") for name in ("group", "links")}
@@ -97,7 +86,7 @@ def _filters(found: Ranking) -> np.ndarray:
         name = st.selectbox(
             _("With a member whose"), names, usual, placeholder=_("column"), width=160, key="overview member whose"
         )
-        options = values_of(scan, name) if name else []
+        options = offered_values(scan, name) if name else []
         values = st.multiselect(
             _("is one of"),
             options,

@@ -13,7 +13,7 @@ from reviewer.ui.deck.cards import review_labelled
 from reviewer.ui.downloads import download_table
 from reviewer.ui.files import uploaded
 from reviewer.ui.tables import pick_row
-from reviewer.ui.text import excerpt, notice
+from reviewer.ui.text import excerpt, minute, notice
 
 
 def past_labels() -> None:
@@ -44,7 +44,7 @@ def browse(pairs: Sequence[Labelled], key: str, settles: bool = False) -> None:
                     f"{each.who}: {_(each.label)}" if pair.conflict else each.who
                     for each in pair.standing or [pair.latest]
                 ),
-                _("when"): pair.latest.at[:16].replace("T", " "),
+                _("when"): minute(pair.latest.at),
                 _("note"): pair.latest.note,
             }
             for pair in page

@@ -15,7 +15,7 @@ from reviewer.ui.binding import bound
 from reviewer.ui.calibrating.certificate import certificate_progress
 from reviewer.ui.deck.cards import CHOICES, pair_cards
 from reviewer.ui.deck.deck import deck, showing
-from reviewer.ui.text import notice
+from reviewer.ui.text import notice, titled
 
 TITLES = {
     "certify": later("Certify"),
@@ -46,7 +46,7 @@ def label_queue() -> None:
     queue = st.segmented_control(
         _("Queue"),
         list(QUEUES),
-        format_func=lambda name: translate(TITLES[name]),
+        format_func=titled(TITLES),
         required=True,
         key="queue",
         label_visibility="collapsed",
