@@ -11,6 +11,7 @@ from reviewer.run import start_scan
 from reviewer.store.database import DamagedDatabase, restored_message
 from reviewer.store.scan_files import DamagedScan
 from reviewer.ui import charts, session
+from reviewer.ui.binding import save_changes
 from reviewer.ui.corpus.form import scan_form
 from reviewer.ui.corpus.progress import outcome, watch_scan
 from reviewer.ui.deck.deck import deliver_outbox
@@ -47,6 +48,7 @@ def main() -> None:
         st.text_input(
             _("Your name"), key="who", icon=":material/person:", label_visibility="collapsed", width=170, max_chars=60
         )
+    save_changes()
     with st.container():  # Always there, so that the page keeps its place.
         if backup := st.session_state.pop("restored", None):
             notice(restored_message(backup), "success")

@@ -1,10 +1,14 @@
+from unittest.mock import patch
+
 import pytest
+from streamlit.runtime.scriptrunner import StopException
 from support.corpora import planted, read_jsonl, scan, write_jsonl
-from support.screens import notices, open_screen, rerun
+from support.screens import notices, open_screen, rerun, show_tab
 
 import reviewer
 from reviewer.calibration import evidence, separation
 from reviewer.calibration.team import Desk, agreement, with_overlap
+from reviewer.store.guideline import guideline
 from reviewer.store.labels import label_entry, labelled_pairs
 from reviewer.store.log import Log
 
@@ -171,3 +175,13 @@ def test_the_chosen_share_of_pairs_goes_to_everyone():
     decisions = reviewer.Result.of(workspace).decisions
     assert 30 < len(with_overlap([], decisions, "y", "certify", 0.25)) < 70
     assert with_overlap([], decisions, "x", "certify", 0.25) == with_overlap([], decisions, "y", "certify", 0) == []
+
+
+def test_a_guideline_is_saved_though_the_next_click_stops_the_run_that_was_saving_it(tmp_path):
+    log = scan(planted(5), tmp_path).workspace.log
+    screen = open_screen(tmp_path, "label")
+    with patch("reviewer.ui.labelling.queue.set_guideline", side_effect=StopException):
+        screen.text_area[0].set_value("One rule").run()
+    assert guideline(log) != "One rule"
+    show_tab(screen, "label tab", "Labellers")
+    assert guideline(log) == "One rule"
