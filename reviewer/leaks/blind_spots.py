@@ -56,10 +56,10 @@ def blind_spots(result: LeakResult) -> list[BlindSpot]:
             n["semantic_off"],
         ),
         "semantic_fast": nlater(
-            "The token table, not the transformer, read the {n:,} document. It finds paraphrases but almost no "
-            "translations, which need the mode full.",
-            "The token table, not the transformer, read the {n:,} documents. It finds paraphrases but almost no "
-            "translations, which need the mode full.",
+            "The token table, not the transformer, read the {n:,} document. It misses more translations than the "
+            "mode full does, and more the larger the corpus is.",
+            "The token table, not the transformer, read the {n:,} documents. It misses more translations than the "
+            "mode full does, and more the larger the corpus is.",
             n["semantic_fast"],
         ),
         "near_misses": nlater(

@@ -56,7 +56,7 @@ def best_cover(entries: Entries, entry: int, document: np.ndarray, start: int, e
     """The best window within tokens `start:end` of a document, given as token hashes."""
     first, last = entries.bounds[entry], entries.bounds[entry + 1]
     weights, asked = entries.weights[first:last], entries.part_end[first] - first
-    links = _links(entries, first, _runs(entries, first, last, document, start, end))
+    links = _links(entries, first, _runs(entries, first, last, document, start, end), start, end)
     low, high, in_question, in_choices = _best_window(links, weights, asked, window_tokens(entries, entry))
     if high == low:
         return Cover(0.0, start, start, start, False)
@@ -113,22 +113,25 @@ def _runs(entries: Entries, first: int, last: int, document: np.ndarray, start: 
 
 
 @kernel
-def _links(entries: Entries, first: int, runs: np.ndarray) -> _Links:
-    weights, count = entries.weights, int(_total(runs[:, 2]))
-    at, token = np.empty(count, np.int64), np.empty(count, np.int64)
-    full, run_words = np.empty(count, np.bool_), np.empty(count, np.float64)
-    count = 0
+def _links(entries: Entries, first: int, runs: np.ndarray, start: int, end: int) -> _Links:
+    """Sorted by counting, since they all lie within the document's tokens `start:end`."""
+    weights, place = entries.weights, np.zeros(end - start + 1, np.int64)
+    for run in range(len(runs)):
+        for k in range(runs[run, 2]):
+            place[runs[run, 0] - start + k + 1] += 1
+    for j in range(end - start):
+        place[j + 1] += place[j]
+    at, token = np.empty(place[-1], np.int64), np.empty(place[-1], np.int64)
+    full, run_words = np.empty(place[-1], np.bool_), np.empty(place[-1], np.float64)
     for run in range(len(runs)):
         j, i, size = runs[run, 0], runs[run, 1], runs[run, 2]
-        is_full, words = (
-            size >= min(SHINGLE, entries.part_end[i] - entries.part_start[i]),
-            _total(weights[i : i + size]),
-        )
+        is_full = size >= min(SHINGLE, entries.part_end[i] - entries.part_start[i])
+        words = _total(weights[i : i + size])
         for k in range(size):
-            at[count], token[count], full[count], run_words[count] = j + k, i - first + k, is_full, words
-            count += 1
-    order = np.argsort(at, kind="mergesort")
-    return _Links(at[order], token[order], full[order], run_words[order])
+            link = place[j - start + k]
+            at[link], token[link], full[link], run_words[link] = j + k, i - first + k, is_full, words
+            place[j - start + k] += 1
+    return _Links(at, token, full, run_words)
 
 
 @kernel

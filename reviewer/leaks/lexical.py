@@ -7,7 +7,7 @@ from reviewer.arrays import to_arrow, utf8_buffers
 from reviewer.compiling import inlined, kernel
 from reviewer.leaks.coverage import LEAST_EVIDENCE, best_cover, window_tokens
 from reviewer.leaks.item_index import SHINGLE, SHORT, Answers, Entries, ItemIndex, Postings
-from reviewer.leaks.matches import NO_MATCHES, PARTIAL, VERBATIM, WITH_ANSWER, Matches, new_matches
+from reviewer.leaks.matches import FLOOR, NO_MATCHES, PARTIAL, VERBATIM, WITH_ANSWER, Matches, new_matches
 from reviewer.leaks.spans import in_bytes, whole_span
 from reviewer.lexical.passage_index import PassageIndex, find, may_hold
 from reviewer.lexical.shingles import shingles
@@ -17,8 +17,6 @@ from reviewer.text.digests import digests
 from reviewer.text.match import match_text
 from reviewer.text.tokens import tokenise
 
-FLOOR = 0.3
-"""The lowest score that is kept."""
 NEARBY = 40
 """The most tokens between a question and its answer."""
 EXPLANATION_ALONE = 20

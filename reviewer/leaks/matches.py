@@ -8,6 +8,10 @@ import numpy as np
 KINDS = ("verbatim", "with_answer", "partial", "paraphrase", "translation")
 VERBATIM, WITH_ANSWER, PARTIAL, PARAPHRASE, TRANSLATION = range(5)
 ITEM_BITS = 24
+FLOOR = 0.3
+"""The lowest score that is kept."""
+WINDOWS = 16
+"""How many documents each item keeps for the transformer, of each semantic kind."""
 
 
 class Matches(NamedTuple):
@@ -61,9 +65,7 @@ def pair_keys(matches: Matches) -> np.ndarray:
     return matches.row << ITEM_BITS | matches.item
 
 
-def best_of_items(matches: Matches, count: int) -> Matches:
-    return matches.take(ranks(matches, matches.item) < count)
-
-
-def best_of_pairs(matches: Matches) -> Matches:
-    return matches.take(ranks(matches, pair_keys(matches)) == 0)
+def best_windows_of(windows: Matches) -> Matches:
+    """For each item and kind: one window of a document, in the best `WINDOWS` documents."""
+    windows = windows.take(ranks(windows, pair_keys(windows) * len(KINDS) + windows.kind) == 0)
+    return windows.take(ranks(windows, windows.item * len(KINDS) + windows.kind) < WINDOWS)

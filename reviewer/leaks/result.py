@@ -25,6 +25,7 @@ from reviewer.leaks.verdicts import (
     VERDICTS,
     Shown,
     Verdict,
+    named,
     standing_verdicts,
     verdict_entry,
 )
@@ -106,7 +107,7 @@ class LeakResult:
                 "start": matches.start,
                 "end": matches.end,
                 "benchmark": strings(item.benchmark for item in searched.items).take(items),
-                "verdict": strings(["unreviewed", *VERDICTS]).take(to_arrow(self._verdicts_on(matches) + 1)),
+                "verdict": named(self._verdicts_on(matches)),
             }
         )
 

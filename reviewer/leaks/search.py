@@ -1,6 +1,6 @@
 """Streaming documents past the benchmark. What stays in memory depends on the items and the hits alone."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from functools import partial
@@ -17,7 +17,7 @@ from reviewer.leaks.excerpts import Excerpts, Spool
 from reviewer.leaks.item_index import ItemIndex, item_index
 from reviewer.leaks.items import ITEM_LANGUAGES, Item, item_texts, languages_of
 from reviewer.leaks.lexical import lexical_matches
-from reviewer.leaks.matches import KINDS, NO_MATCHES, Matches, best_of_items, joined, new_matches, pair_keys, ranks
+from reviewer.leaks.matches import KINDS, NO_MATCHES, Matches, best_windows_of, joined, new_matches, pair_keys, ranks
 from reviewer.leaks.settings import LeakSettings
 from reviewer.leaks.thresholds import Thresholds
 from reviewer.leaks.verdicts import Shown
@@ -28,7 +28,7 @@ from reviewer.text.tokens import tokenise
 from reviewer.threads import Engine, in_threads, text_shards
 
 if TYPE_CHECKING:
-    from reviewer.leaks.semantic import Model
+    from reviewer.leaks.nomination import Model
 
 NEAR_MISSES = 5
 """How many lexical matches under the threshold each item keeps."""
@@ -81,12 +81,11 @@ class Search:
         counts = {"documents": self._rows, "empty": self._wordless}
         parts = [*self._hits, self._near]
         if self._model:
-            from reviewer.leaks.semantic import WINDOWS, Reader
+            from reviewer.leaks.reader import Reader
 
-            reader = Reader(self._model, self._items, Excerpts(self._spool_path), self._budget, self._progress)
+            reader = Reader(self._model, len(self._items), Excerpts(self._spool_path), self._budget, self._progress)
             parts.append(reader.read(self._windows))
-            crowded = [count for count in Counter(parts[-1].item.tolist()).values() if count >= WINDOWS]
-            counts |= {"unread_windows": reader.unread, "crowded": len(crowded)}
+            counts |= reader.counts()
         return Found(joined(parts), self._index.entries.path[: len(self._items)], counts, self._dropped.tolist())
 
     def _add(self, ids: pa.Array, texts: pa.Array, spool: Spool, total_bytes: int) -> None:
@@ -105,8 +104,10 @@ class Search:
         else:
             found = in_threads(work, parts)
         for step, (in_words, in_meaning) in zip(steps, found, strict=True):
-            lexical.append(in_words._replace(row=in_words.row + self._rows + step.start))
-            windows = self._best_windows(windows, in_meaning._replace(row=in_meaning.row + self._rows + step.start))
+            first_row = self._rows + step.start
+            lexical.append(in_words._replace(row=in_words.row + first_row))
+            if in_meaning.size:
+                windows = best_windows_of(joined([windows, in_meaning._replace(row=in_meaning.row + first_row)]))
             done = self._bytes + int(offsets[step.stop] - offsets[0])
             report()
         save = partial(spool.save, ids=ids, texts=texts, first_row=self._rows)
@@ -122,13 +123,6 @@ class Search:
         kept = ranks(near, near.item) < NEAR_MISSES
         np.maximum.at(self._dropped, self._languages[near.item[~kept]], near.score[~kept])
         return near.take(kept)
-
-    def _best_windows(self, old: Matches, new: Matches) -> Matches:
-        if not new.size:
-            return old
-        from reviewer.leaks.semantic import WINDOWS
-
-        return best_of_items(joined([old, new]), WINDOWS)
 
     def _recalled(self, texts: pa.Array, found: Matches) -> Matches:
         """Leaks that a person confirmed stay hits, even where this search would not find them."""
@@ -169,7 +163,7 @@ def search_shard(
     lexical = lexical_matches(index, texts)
     if model is None:
         return lexical, NO_MATCHES
-    from reviewer.leaks.semantic import window_matches
+    from reviewer.leaks.nomination import window_matches
 
     return lexical, window_matches(model, texts, lexical.take(lexical.score >= _PLAINLY_THERE), progress)
 
@@ -187,7 +181,7 @@ def _load_model(
     if settings.semantic == "off":
         return None
     progress("Loading the model", 0, 0)
-    from reviewer.leaks.semantic import Model
+    from reviewer.leaks.nomination import Model
     from reviewer.leaks.views import item_views
     from reviewer.semantic.encoder import load_encoder
 

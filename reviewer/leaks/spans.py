@@ -77,19 +77,19 @@ def _edge(own: _Sought, document: np.ndarray, edge: int, other: int, step: int, 
 
 @kernel
 def _belongs(own: _Sought, document: np.ndarray, at: int, edge: int, other: int, loosely: bool) -> bool:
-    """The rest of a run that the span has begun does. So does, `loosely`, a token that fits there and that the span
-    still lacks: without that, one copy would grow into the next.
+    """The rest of a run that the span has begun belongs to it.
+
+    So does, `loosely`, a token that fits there and that the span still lacks: one copy must not grow into the next.
     """
-    token, span = document[at], document[min(edge, other) : max(edge, other) + 1]
-    lacks = loosely and _count(span, token) < _count(own.hashes, token) + _count(own.letters, token)
+    token, fits = document[at], False
     for i in range(len(own.hashes)):
         if own.hashes[i] != token:
             continue
         if abs(at - edge) == 1 and _run(own, i, document, at, edge - at) == SHINGLE:
             return True
-        if lacks and _fits(own, i, document, at, edge, edge == other):
-            return True
-    return False
+        fits = fits or (loosely and _fits(own, i, document, at, edge, edge == other))
+    span = document[min(edge, other) : max(edge, other) + 1]
+    return fits and _count(span, token) < _count(own.hashes, token) + _count(own.letters, token)
 
 
 @kernel

@@ -7,8 +7,7 @@ import numpy as np
 
 from reviewer.errors import ReviewerError
 from reviewer.leaks.items import ITEM_LANGUAGES
-from reviewer.leaks.lexical import FLOOR
-from reviewer.leaks.matches import Matches
+from reviewer.leaks.matches import FLOOR, Matches
 from reviewer.store.log import Entry, Log
 
 KIND = "leak thresholds"
@@ -24,8 +23,8 @@ MISS_COST = 3
 # one topic apart less well than English ones.
 _DEFAULTS = {
     "en": {"lexical": 0.5, "paraphrase": 0.58, "translation": 0.55},
-    "zh": {"lexical": 0.65, "paraphrase": 0.85, "translation": 0.65},
-    "other": {"lexical": 0.65, "paraphrase": 0.85, "translation": 0.65},
+    "zh": {"lexical": 0.65, "paraphrase": 0.78, "translation": 0.65},
+    "other": {"lexical": 0.65, "paraphrase": 0.78, "translation": 0.65},
 }
 
 

@@ -3,6 +3,10 @@
 import re
 from typing import Any, NamedTuple
 
+import numpy as np
+import pyarrow as pa
+
+from reviewer.arrays import strings, to_arrow
 from reviewer.errors import ReviewerError
 from reviewer.leaks.items import Item
 from reviewer.leaks.matches import KINDS
@@ -60,6 +64,11 @@ class Verdict(NamedTuple):
     shown: Shown
     who: str
     note: str
+
+
+def named(codes: np.ndarray) -> pa.Array:
+    """Indices into `VERDICTS`, or `UNREVIEWED`, as words."""
+    return strings(["unreviewed", *VERDICTS]).take(to_arrow(codes - UNREVIEWED))
 
 
 def verdict_entry(shown: Shown, verdict: str, who: str = "", note: str = "") -> Entry:

@@ -10,7 +10,7 @@ from support.leaks import BAKER, found, search
 from reviewer import LeakSettings
 from reviewer.leaks import windows
 from reviewer.leaks.blind_spots import blind_spots
-from reviewer.leaks.semantic import WINDOWS
+from reviewer.leaks.matches import WINDOWS
 from reviewer.leaks.units import Units
 from reviewer.semantic.encoder import unit_length
 
@@ -37,6 +37,41 @@ def test_fast_finds_a_paraphrase_within_one_long_line_and_says_what_it_cannot_se
     assert (hit["item_id"], hit["doc_id"], hit["kind"]) == ("baker", "d0", "paraphrase")
     assert TEXTS[0][hit["start"] : hit["end"]] == REWORDED
     assert "semantic_fast" in spots(result)
+
+
+def test_fast_finds_a_translation_among_many_nearer_texts_in_the_items_own_language(tmp_path):
+    crowd = [f"Day {day}. {SAME_TOPIC} A baker sells {day} rolls before noon." for day in range(2 * WINDOWS)]
+    assert found(search(tmp_path, [TEXTS[1], LAW, *crowd], semantic="fast")) == [("baker", "d0", "translation")]
+
+
+def test_fast_finds_a_chinese_item_in_english(tmp_path):
+    english = (
+        "A cup of hot tea is put on a windowsill in winter, and small drops of water soon appear on the inside of the "
+        "glass. Which change of state mainly causes this?\nA. Water vapour cools and condenses\nB. Ice is heated and "
+        "melts\nC. Frost sublimes directly\nD. Water evaporates quickly"
+    )
+    result = search(tmp_path, [f"{NEWS}\n{english}\n{NEWS}", NEWS, LAW], semantic="fast")
+    assert found(result) == [("tea", "d0", "translation")]
+
+
+def test_a_rewording_counts_for_its_item_and_a_copy_of_that_but_not_for_a_look_alike(tmp_path):
+    def scores(*items):
+        result = search(tmp_path, [REWORDED], items, "fast")
+        return {shown.item.id: shown.score for shown in map(result.shown, range(result.matches.size))}
+
+    question = "A baker has 12 trays of rolls and sells 40 rolls by midday. What number of trays are empty?"
+    alike = {"id": "alike", "question": question}
+    assert scores(alike)["alike"] > 0.6
+    assert list(scores(BAKER, alike)) == ["baker"]
+    assert scores(BAKER, BAKER | {"id": "copy"}) == dict.fromkeys(["baker", "copy"], scores(BAKER)["baker"])
+
+
+def test_a_cut_takes_the_whole_rewording_around_a_lexical_hit(tmp_path):
+    half = f"{BAKER['question'].partition(' to a shelter')[0]} away. What number remains by evening?"
+    result = search(tmp_path, [f"{NEWS}\n{half}\n{NEWS}"], semantic="fast")
+    assert found(result) == [("baker", "d0", "partial")]
+    result.export(tmp_path / "out", cut=True)
+    assert json.loads((tmp_path / "out/clean.jsonl").read_text("utf-8"))["text"] == f"{NEWS}\n\n{NEWS}"
 
 
 def test_auto_is_full_on_a_small_corpus_and_finds_a_translation_but_not_the_same_topic(tmp_path):

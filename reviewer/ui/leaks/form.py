@@ -28,8 +28,8 @@ _ROLES = {
 }
 _MODES = {
     "off": later("Copies and edits. Needs no model."),
-    "fast": later("Paraphrases too."),
-    "full": later("Translations too. Slow on a CPU."),
+    "fast": later("Paraphrases and many translations too."),
+    "full": later("More translations. Slow on a CPU."),
     "auto": later("Full within the token budget, else fast."),
 }
 

@@ -96,9 +96,9 @@ def _review(result: LeakResult, match: int) -> None:
 
 
 def _rows(result: LeakResult, page: list[int]) -> list[dict[str, object]]:
-    names = ("unreviewed", *verdicts.VERDICTS)
+    given = verdicts.named(result.verdict[page]).to_pylist()
     return [
         {_("item"): str(shown.item.id), _("document"): shown.doc_id, _("kind"): kind_name(shown.kind)}
-        | {_("score"): round(shown.score, 2), _("verdict"): _(names[verdict + 1]), _("text"): excerpt(shown.span)}
-        for shown, verdict in zip(map(result.shown, page), result.verdict[page], strict=True)
+        | {_("score"): round(shown.score, 2), _("verdict"): _(verdict), _("text"): excerpt(shown.span)}
+        for shown, verdict in zip(map(result.shown, page), given, strict=True)
     ]

@@ -5,7 +5,7 @@ import streamlit as st
 from reviewer.language import _, later
 from reviewer.leaks import thresholds
 from reviewer.leaks.items import ITEM_LANGUAGES
-from reviewer.leaks.lexical import FLOOR
+from reviewer.leaks.matches import FLOOR
 from reviewer.leaks.result import LeakResult
 from reviewer.leaks.thresholds import FEWEST_VERDICTS, LAYERS, MISS_COST, Thresholds
 from reviewer.ui import session

@@ -1,112 +1,69 @@
-"""The semantic layers: paraphrases and translations.
+"""The second half of the semantic layers: the transformer reads the windows that the items kept.
 
-While the corpus streams past, each item keeps its few best windows. Then the transformer reads them, and scores
-each by its margin: how far its cosine with the item rises from the background towards 1.
+It scores each by its margin: how far its cosine with the item rises from the background towards 1.
 """
-
-from collections.abc import Sequence
-from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from reviewer.arrays import sorted_set, strings, to_numpy
+from reviewer.arrays import strings
 from reviewer.leaks.excerpts import Excerpts
-from reviewer.leaks.items import Item, item_texts, languages_of, word_counts
-from reviewer.leaks.matches import (
-    PARAPHRASE,
-    TRANSLATION,
-    Matches,
-    best_of_items,
-    best_of_pairs,
-    joined,
-    new_matches,
-    pair_keys,
-    ranks,
-)
-from reviewer.leaks.units import Units, cut_units
-from reviewer.leaks.views import Views, piece_counts
-from reviewer.leaks.windows import FIT, LONGEST_VIEW, Targets, best_windows
-from reviewer.progress import Progress, silent
-from reviewer.semantic.encoder import Encoder
+from reviewer.leaks.items import languages_of, word_counts
+from reviewer.leaks.matches import FLOOR, PARAPHRASE, TRANSLATION, WINDOWS, Matches, joined, pair_keys, ranks
+from reviewer.leaks.nomination import Model
+from reviewer.leaks.units import cut_units
+from reviewer.leaks.windows import FIT, LONGEST_VIEW
+from reviewer.progress import Progress
 from reviewer.semantic.vectors import embed
-from reviewer.text.digests import digests
 from reviewer.text.tokens import tokenise
 
-WINDOWS = 16
-"""How many documents each item keeps for the transformer."""
-FLOOR = 0.3
-"""The lowest margin that is kept. An item's next window is read only after one that reaches it, or nearly ties."""
-
-_BLOCK, _OVERLAP = 32_768, 512  # Units. A book's vectors would not fit in memory at once.
-_NOMINATION_FLOOR = 0.35
-_RIVALS, _TIE = 4, 0.08
+_RIVAL = 0.95  # The share of the nearest other item's cosine that a paraphrase must rise above. Empirical.
+_CONTENDERS = 4
+_TIES = {PARAPHRASE: 0.08, TRANSLATION: 0.03}
 _DOUBTFUL = (0.35, 0.85)
 _MOVES = 2
 _LONG_ENOUGH = 0.8
 
 
-class Model(NamedTuple):
-    encoder: Encoder
-    views: Views
-    full: bool
-    cache: Path | None
-
-
-def window_matches(model: Model, texts: pa.Array, known: Matches, progress: Progress = silent) -> Matches:
-    """Each item's best windows, except where it is `known` to be. A pure function of its arguments."""
-    units, views, keys, parts = cut_units(texts), model.views, digests(texts), []
-    targets = Targets(
-        views.vectors if model.full else views.rough, views.words, views.item, sorted_set(pair_keys(known))
-    )
-    for start in range(0, len(units.words), _BLOCK - _OVERLAP):
-        block = Units(*(column[start : start + _BLOCK] for column in units))
-        found = best_windows(block, _unit_vectors(model, texts, block, progress), targets, _NOMINATION_FLOOR, WINDOWS)
-        rows, span = block.document[found.first], np.array([block.start[found.first], block.end[found.last]])
-        kinds = np.full(len(rows), PARAPHRASE)
-        parts.append(new_matches(views.item[found.view], rows, span, found.cosine, kinds, keys[rows]))
-    return best_of_items(best_of_pairs(joined(parts)), WINDOWS)
-
-
-def _unit_vectors(model: Model, texts: pa.Array, units: Units, progress: Progress) -> np.ndarray:
-    distinct, table = pc.dictionary_encode(units.texts(texts)), model.views.table
-    which = to_numpy(distinct.indices)
-    if model.full:
-        return embed(distinct.dictionary, model.encoder, model.cache, progress)[which] * units.words[:, None]
-    return table.vectors(piece_counts(distinct.dictionary, model.encoder, len(table.rows)))[which]
-
-
 class Reader:
     """Reads the windows with the transformer, best first, within a budget of tokens."""
 
-    def __init__(
-        self, model: Model, items: Sequence[Item], excerpts: Excerpts, budget: int, progress: Progress
-    ) -> None:
+    def __init__(self, model: Model, items: int, excerpts: Excerpts, budget: int, progress: Progress) -> None:
         self._model, self._excerpts, self._budget, self._progress = model, excerpts, budget, progress
-        self._languages, views = languages_of(item_texts(items)), model.views
+        self._items, views = items, model.views
         self._background = views.background(views.vectors, views.item)
-        self._views = np.full((2, len(items)), -1)  # An item's shorter view, and its longer one.
+        self._views = np.full((2, items), -1)  # An item's shorter view, and its longer one.
         self._views[0, views.item[::-1]] = np.arange(len(views.item))[::-1]
         self._views[1, views.item] = np.arange(len(views.item))
-        self.unread = 0
+        self._crowded = np.zeros(items, bool)
+        self._unread = 0
 
     def read(self, windows: Matches) -> Matches:
+        """The best match of each item in each document."""
+        found = joined(self._read(windows.take(windows.kind == kind), tie) for kind, tie in _TIES.items())
+        return found.take(ranks(found, pair_keys(found)) == 0)
+
+    def counts(self) -> dict[str, int]:
+        """Of blind spots."""
+        return {"unread_windows": self._unread, "crowded": int(self._crowded.sum())}
+
+    def _read(self, windows: Matches, tie: float) -> Matches:
+        """An item's next window is read only after one that reaches the floor, or if it nearly ties with the first."""
         rank, parts = ranks(windows, windows.item), []
-        leading, promising = np.zeros(len(self._languages)), np.ones(len(self._languages), bool)
+        leading, promising = np.zeros(self._items), np.ones(self._items, bool)
         leading[windows.item[rank == 0]] = windows.score[rank == 0]
-        rivals = (rank < _RIVALS) & (windows.score >= leading[windows.item] - _TIE)
+        contending = (rank < _CONTENDERS) & (windows.score >= leading[windows.item] - tie)
         for turn in range(WINDOWS):
-            wanted = windows.take((rank == turn) & (rivals | promising[windows.item]))
+            wanted = windows.take((rank == turn) & (contending | promising[windows.item]))
             affordable = self._affordable(wanted)
-            self.unread += wanted.size - affordable.size
+            self._unread += wanted.size - affordable.size
             scored = self._scored(affordable, f"Scoring windows, round {turn + 1}")
             parts.append(scored.take(scored.score >= FLOOR))
             if turn == 0:  # A better use of a tight budget than the runners-up are.
                 parts[0] = self._with_better_edges(parts[0])
             promising[:] = False
             promising[parts[-1].item] = True
+        self._crowded |= promising
         return joined([parts[0], self._with_better_edges(joined(parts[1:]))])
 
     def _with_better_edges(self, matches: Matches) -> Matches:
@@ -153,10 +110,18 @@ class Reader:
         cosine = np.einsum("vij,ij->vi", views.vectors[own], vectors)
         background = (self._background[own] + views.background(vectors, matches.item)) / 2
         share = word_counts(tokenise(texts)) / (_LONG_ENOUGH * np.minimum(views.words[own], LONGEST_VIEW))
-        margin = (cosine - background) / (1 - background) * np.minimum(share, 1) ** (2 * FIT)
-        kind = np.where(languages_of(texts) == self._languages[matches.item], PARAPHRASE, TRANSLATION)
-        return matches._replace(score=margin.max(axis=0).clip(0, 1).round(4), kind=kind.astype(np.uint8))
+        fit = np.minimum(share, 1) ** (2 * FIT)
+        view = own[(_margin(cosine, background) * fit).argmax(axis=0), np.arange(matches.size)]
+        same = languages_of(texts) == views.language[view]
+        # In one script, a look-alike scores nearly as a paraphrase does, but it is about as near to some other item.
+        background = np.maximum(background, same * _RIVAL * views.rival(vectors, view))
+        score = (_margin(cosine, background) * fit).max(axis=0).round(4)
+        return matches._replace(score=score, kind=np.where(same, PARAPHRASE, TRANSLATION).astype(np.uint8))
 
     def _texts(self, matches: Matches) -> pa.Array:
         spans = zip(map(self._excerpts.__getitem__, matches.excerpt), matches.start, matches.end, strict=True)
         return strings(each.text[start - each.offset : end - each.offset] for each, start, end in spans)
+
+
+def _margin(cosine: np.ndarray, background: np.ndarray) -> np.ndarray:
+    return np.clip((cosine - background) / (1 - background), 0, 1)
