@@ -17,12 +17,13 @@ import numpy as np
 from scipy.special import expit
 from tqdm import tqdm
 
+from reviewer.deciding.verdicts import DISTINCT, DUPLICATE, NONE, SIMILAR
 from reviewer.errors import ReviewerError
 from reviewer.statistics.certify import SequentialTest
 from reviewer.statistics.estimates import Sample, estimate
 from reviewer.statistics.ladder import build_ladder
 from reviewer.statistics.pilot import draw_pilot, strata
-from reviewer.statistics.rules import DISTINCT, DUPLICATE, SIMILAR, UNLABELLED, Rule, duplicates_needed
+from reviewer.statistics.rules import Rule, duplicates_needed
 
 TARGETS = (0.8, 0.9, 0.95)
 CODES = {"distinct": DISTINCT, "similar": SIMILAR, "duplicate": DUPLICATE}
@@ -105,7 +106,7 @@ def best_rules(pool: Pool) -> list[Rule | None]:
 
 def certified_rule(pool: Pool, pilot: np.ndarray, target: float, seed: int, budget: int) -> Rule | None:
     """Labels the pilot, then whatever the test asks for, until `budget` labels are spent."""
-    labels = np.full(len(pool.truth), UNLABELLED, np.int8)
+    labels = np.full(len(pool.truth), NONE, np.int8)
     labels[pilot] = pool.truth[pilot]
     ladder = build_ladder(pool.jaccard, pool.cosine, pool.eligible, labels, target, pool.removals)
     test = SequentialTest(ladder, target, seed, pool.removals, pilot)

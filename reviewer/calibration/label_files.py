@@ -15,10 +15,10 @@ from reviewer.language import later, nlater
 from reviewer.reading.corpus import read_table
 from reviewer.reading.names import find
 from reviewer.reading.options import ReadOptions
+from reviewer.reading.values import as_text
 from reviewer.results.decisions import text_numbers
 from reviewer.results.given_pairs import text_column
 from reviewer.scanning.pairs import pair_ends
-from reviewer.scanning.ranks import as_text
 from reviewer.scanning.scan import Scan
 from reviewer.store.labels import IMPORTED, KIND, LABELS, SKIP, label_entry, labelled_pairs
 from reviewer.store.log import Entry, Event, Log, local_user

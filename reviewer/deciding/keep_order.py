@@ -11,7 +11,7 @@ from reviewer.arrays import strings, to_numpy, whole
 from reviewer.deciding.policy import KeepRule
 from reviewer.errors import ReviewerError
 from reviewer.language import later
-from reviewer.scanning.ranks import as_text
+from reviewer.reading.values import as_text
 from reviewer.scanning.scan import Scan
 
 _MOST_OFFERED = 1000

@@ -101,20 +101,3 @@ def _remove(
 @kernel
 def _closeness(jaccard: float, cosine: float) -> float:
     return jaccard if np.isnan(cosine) else jaccard + cosine / 1000
-
-
-@kernel
-def links_of_each(a: np.ndarray, b: np.ndarray, texts: int) -> tuple[np.ndarray, np.ndarray]:
-    """`(bounds, links)`: text `t` is an end of the links `links[bounds[t] : bounds[t + 1]]`."""
-    bounds = np.zeros(texts + 2, np.int64)
-    for link in range(len(a)):
-        bounds[a[link] + 2] += 1
-        bounds[b[link] + 2] += 1
-    for text in range(texts):
-        bounds[text + 2] += bounds[text + 1]
-    links = np.empty(2 * len(a), np.int32)
-    for link in range(len(a)):
-        for text in (a[link], b[link]):
-            links[bounds[text + 1]] = link
-            bounds[text + 1] += 1
-    return bounds, links

@@ -5,7 +5,6 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from reviewer.compiling import kernel
-from reviewer.deciding.removal import links_of_each
 
 EXACT_WORK = 100_000
 """A component's length is exact while its nodes times its links are within this, and a lower bound beyond."""
@@ -20,7 +19,7 @@ def farthest(size: int, a: np.ndarray, b: np.ndarray, cost: np.ndarray, roots: n
     Of several such pairs, the one with the greatest `cost` along the way is taken.
     """
     a, b = a.astype(np.int32), b.astype(np.int32)
-    return _farthest(*links_of_each(a, b, size), a + b, cost, roots.astype(np.int32))
+    return _farthest(*_links_of_each(a, b, size), a + b, cost, roots.astype(np.int32))
 
 
 def matrix(size: int, a: np.ndarray, b: np.ndarray, weight: np.ndarray) -> sparse.csr_array:
@@ -115,3 +114,20 @@ def _sweep(
     for node in queue[:size]:
         hops[node] = -1
     return far, reach, size
+
+
+@kernel
+def _links_of_each(a: np.ndarray, b: np.ndarray, texts: int) -> tuple[np.ndarray, np.ndarray]:
+    """`(bounds, links)`: text `t` is an end of the links `links[bounds[t] : bounds[t + 1]]`."""
+    bounds = np.zeros(texts + 2, np.int64)
+    for link in range(len(a)):
+        bounds[a[link] + 2] += 1
+        bounds[b[link] + 2] += 1
+    for text in range(texts):
+        bounds[text + 2] += bounds[text + 1]
+    links = np.empty(2 * len(a), np.int32)
+    for link in range(len(a)):
+        for text in (a[link], b[link]):
+            links[bounds[text + 1]] = link
+            bounds[text + 1] += 1
+    return bounds, links

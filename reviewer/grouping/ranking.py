@@ -14,10 +14,10 @@ from reviewer.deciding.keep_order import column
 from reviewer.deciding.verdicts import DUPLICATE, SIMILAR
 from reviewer.grouping.graphs import farthest
 from reviewer.lexical.overlap import overlap
+from reviewer.reading.values import as_text
 from reviewer.results.result import Result
 from reviewer.results.tables import named
 from reviewer.scanning.pairs import Pairs, pair_keys
-from reviewer.scanning.ranks import as_text
 from reviewer.scanning.scan import Scan
 
 SHAPES = ("copies", "close", "chain", "template")

@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 
 from reviewer.arrays import positions, strings, to_arrow, to_numpy
 from reviewer.deciding.verdicts import DUPLICATE, NAMES, SIMILAR, SKIPPED
+from reviewer.reading.values import as_text
 from reviewer.scanning.pairs import pair_ends, pair_keys
-from reviewer.scanning.ranks import as_text
 from reviewer.scanning.scan import Scan
 from reviewer.store import group_actions
 from reviewer.store.labels import Labelled, labelled_pairs

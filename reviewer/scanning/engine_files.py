@@ -12,7 +12,7 @@ from reviewer.errors import ReviewerError
 from reviewer.reading.batches import reading
 from reviewer.reading.corpus import Corpus, read_table
 from reviewer.reading.names import listed
-from reviewer.scanning.ranks import as_text
+from reviewer.reading.values import as_text
 from reviewer.scanning.scan import EngineFile
 
 UNKNOWN = -1

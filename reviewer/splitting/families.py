@@ -11,9 +11,8 @@ from reviewer.arrays import to_arrow, to_numpy
 from reviewer.components import components
 from reviewer.deciding.keep_order import column
 from reviewer.deciding.verdicts import SIMILAR
-from reviewer.reading.values import TEXT, is_list, scalar
+from reviewer.reading.values import TEXT, as_text, is_list, scalar
 from reviewer.results.result import Result
-from reviewer.scanning.ranks import as_text
 from reviewer.scanning.scan import Scan
 from reviewer.splitting.matches import check_finished, missed_matches
 

@@ -10,8 +10,7 @@ from reviewer.arrays import strings
 from reviewer.deciding.keep_order import codes, column, sortable
 from reviewer.errors import ReviewerError
 from reviewer.reading.names import listed
-from reviewer.reading.values import scalar
-from reviewer.scanning.ranks import as_text
+from reviewer.reading.values import as_text, scalar
 from reviewer.scanning.scan import Scan
 from reviewer.splitting.drawing import fill, row_keys, shuffled
 from reviewer.splitting.plan import TEST, TRAIN, VALIDATION, Plan

@@ -6,7 +6,8 @@ from enum import StrEnum
 
 import numpy as np
 
-from reviewer.statistics.rules import UNLABELLED, Removals, Rule, check_target
+from reviewer.deciding.verdicts import NONE
+from reviewer.statistics.rules import Removals, Rule, check_target
 from reviewer.statistics.trial import Trial
 
 LOOK_AHEAD = 8  # Rungs, the present one included, that may fill the queue.
@@ -92,7 +93,7 @@ class SequentialTest:
             outcome = trial.outcome(labels)
             if not outcome.passed and not outcome.failed:
                 queue.update(dict.fromkeys(trial.wanted(labels).tolist()))
-                further += trial.draws[labels[trial.draws] == UNLABELLED][:size].tolist()
+                further += trial.draws[labels[trial.draws] == NONE][:size].tolist()
             if len(queue) >= size or (outcome.failed and not trial.counted):
                 break
         return list(queue | dict.fromkeys(further))[:size]

@@ -13,8 +13,9 @@ import numpy as np
 from scipy.special import betaincinv
 from scipy.stats import hypergeom
 
+from reviewer.deciding.verdicts import DUPLICATE, NONE
 from reviewer.statistics.pilot import MOST_STRATA
-from reviewer.statistics.rules import DUPLICATE, UNLABELLED, Rule
+from reviewer.statistics.rules import Rule
 
 TAIL = 0.025
 # Recall hangs on a dozen labels in the largest stratum, where the approximations below run a little
@@ -51,13 +52,13 @@ class Sample:
     def of(cls, strata: np.ndarray, drawn: Sequence[int] | np.ndarray, labels: np.ndarray) -> "Sample":
         """Keeps the labels of `drawn` only, since hand-picked ones would bias every estimate."""
         rows = np.asarray(drawn, np.int64)
-        random = np.full_like(labels, UNLABELLED)
+        random = np.full_like(labels, NONE)
         random[rows] = labels[rows]
         return cls(strata, random)
 
     def weights(self) -> np.ndarray:
         """How many candidates each sampled pair stands for; 0 outside the sample."""
-        sampled = self.labels != UNLABELLED
+        sampled = self.labels != NONE
         sizes = np.bincount(self.strata) / np.maximum(np.bincount(self.strata, sampled), 1)
         return sizes[self.strata] * sampled
 
@@ -102,7 +103,7 @@ def _estimates(passed: np.ndarray, rules: int, sample: Sample, subset: np.ndarra
     cells, labels = passed * MOST_STRATA + sample.strata, sample.labels
     if subset is not None:
         cells, labels = cells[subset], labels[subset]
-    kinds = (cells, cells[labels != UNLABELLED], cells[labels == DUPLICATE])
+    kinds = (cells, cells[labels != NONE], cells[labels == DUPLICATE])
     counts = np.stack([np.bincount(kind, minlength=(rules + 1) * MOST_STRATA) for kind in kinds])
     running = counts.reshape(3, rules + 1, MOST_STRATA).cumsum(axis=1)
     rejected, accepted = running[:, :-1], running[:, -1:] - running[:, :-1]

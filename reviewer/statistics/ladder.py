@@ -6,9 +6,10 @@ from itertools import pairwise
 
 import numpy as np
 
+from reviewer.deciding.verdicts import DUPLICATE, NONE
 from reviewer.statistics.model import duplicate_chance
 from reviewer.statistics.path import Path, loosen
-from reviewer.statistics.rules import DUPLICATE, UNLABELLED, Removals, Rule, check_target, duplicates_needed
+from reviewer.statistics.rules import Removals, Rule, check_target, duplicates_needed
 from reviewer.statistics.trial import is_counted
 
 MOST_PROBES = 40
@@ -55,7 +56,7 @@ def build_ladder(
     path = loosen(jaccard, cosine, eligible, chance)
     if not len(path):
         return []
-    probes = _survey(path, np.where(labels == UNLABELLED, chance, labels == DUPLICATE), target, removals)
+    probes = _survey(path, np.where(labels == NONE, chance, labels == DUPLICATE), target, removals)
     start, _ = _start_and_anchor(probes, target)
     rungs: list[_Probe] = []
     for probe in probes:

@@ -4,7 +4,8 @@ import numpy as np
 from scipy.special import expit, ndtri
 from sklearn.linear_model import LogisticRegression
 
-from reviewer.statistics.rules import DUPLICATE, UNLABELLED, shares_below
+from reviewer.deciding.verdicts import DUPLICATE, NONE
+from reviewer.statistics.rules import shares_below
 
 BLEND_RIDGE = 3.0
 SLOPE_RIDGE = 0.3
@@ -17,7 +18,7 @@ PRIOR_ANSWERS = np.array([True, False])
 def duplicate_chance(jaccard: np.ndarray, cosine: np.ndarray, eligible: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """`float64[n]`: ridge logistic regression on the score ranks, fitted to every label given."""
     features = _features(jaccard, cosine, eligible)
-    labelled = labels != UNLABELLED
+    labelled = labels != NONE
     examples = np.vstack([features[labelled], PRIOR_FEATURES])
     answers = np.concatenate([labels[labelled] == DUPLICATE, PRIOR_ANSWERS])
     blend, _ = _fit(examples, answers, BLEND_RIDGE)

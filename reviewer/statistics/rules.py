@@ -1,4 +1,4 @@
-"""Rules, label codes and score ranks: what the other statistics modules share."""
+"""Rules and score ranks: what the other statistics modules share."""
 
 import math
 from collections.abc import Callable
@@ -7,8 +7,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from reviewer.errors import ReviewerError
-
-UNLABELLED, DISTINCT, SIMILAR, DUPLICATE, SKIPPED = -1, 0, 1, 2, 3
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from reviewer.deciding.verdicts import DISTINCT, DUPLICATE, NONE, SIMILAR, SKIPPED
 from reviewer.statistics.model import duplicate_chance
 from reviewer.statistics.path import Path, loosen
-from reviewer.statistics.rules import DISTINCT, DUPLICATE, SIMILAR, SKIPPED, UNLABELLED, Rule, check_target
+from reviewer.statistics.rules import Rule, check_target
 
 FEWEST_LABELS = 20
 FEWEST_OF_A_KIND = 5
@@ -70,7 +71,7 @@ def similar_rule(
     """The rule that best tells similar and duplicate pairs from distinct ones (by F1), loosened as far as
     `duplicate` where it would be tighter. Skipped pairs are left out.
     """
-    related = np.select([labels == SIMILAR, labels == SKIPPED], [DUPLICATE, UNLABELLED], labels)
+    related = np.select([labels == SIMILAR, labels == SKIPPED], [DUPLICATE, NONE], labels)
     tally = _tally(jaccard, cosine, np.ones(len(labels), bool), related, weights)
     if tally is None or np.count_nonzero(_counts(labels, weights) & (labels == DISTINCT)) < FEWEST_OF_A_KIND:
         return None
@@ -79,7 +80,7 @@ def similar_rule(
 
 
 def _counts(labels: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
-    return (labels != UNLABELLED) & (True if weights is None else weights > 0)
+    return (labels != NONE) & (True if weights is None else weights > 0)
 
 
 def _tally(

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from reviewer.deciding.verdicts import DUPLICATE, NONE
 from reviewer.statistics.betting import RISK, wealth
 from reviewer.statistics.pilot import smallest
-from reviewer.statistics.rules import DUPLICATE, UNLABELLED, duplicates_needed
+from reviewer.statistics.rules import duplicates_needed
 
 COUNTED_MISSES = 6
 HOPELESS = 0.01  # A rung is given up at this wealth, unless so few removals are left that they can be counted.
@@ -46,27 +47,27 @@ class Trial:
     def outcome(self, labels: np.ndarray) -> Outcome:
         """Replays the draws up to the first that has no label."""
         given = labels[self.draws]
-        reach = _first(given == UNLABELLED)
+        reach = _first(given == NONE)
         won, lost = self._ends(labels, given[:reach] == DUPLICATE)
         read = self.draws[: min(won + 1, lost + 1, reach)]
         # Labels beyond a gap in the draw can still settle a small rung for certain, which risks nothing.
         seen = np.concatenate([labels[self.known], given])
-        hits, labelled = np.count_nonzero(seen == DUPLICATE), np.count_nonzero(seen != UNLABELLED)
+        hits, labelled = np.count_nonzero(seen == DUPLICATE), np.count_nonzero(seen != NONE)
         if labelled - hits > self.size - self.needed or not self.size:
             return Outcome(False, True, read)
         if hits >= self.needed or won < lost:
             return Outcome(True, False, read)
-        pilot_complete = UNLABELLED not in labels[self.known]
+        pilot_complete = NONE not in labels[self.known]
         return Outcome(False, pilot_complete and (lost < won or reach == len(given)), read)
 
     def wanted(self, labels: np.ndarray) -> np.ndarray:
         """The unlabelled draws up to where the test would end if duplicates kept coming at their rate."""
-        unlabelled, duplicate = labels[self.draws] == UNLABELLED, labels[self.draws] == DUPLICATE
+        unlabelled, duplicate = labels[self.draws] == NONE, labels[self.draws] == DUPLICATE
         rate = (duplicate.sum() + PRIOR_LABELS * (1 + self.target) / 2) / ((~unlabelled).sum() + PRIOR_LABELS)
         misses = np.diff(np.round(np.cumsum(unlabelled) * (1 - rate)), prepend=0) > 0
         end = max(min(self._ends(labels, duplicate | (unlabelled & ~misses))), _first(unlabelled)) + 1
         pairs = np.concatenate([self.known, self.draws[:end]])
-        return pairs[labels[pairs] == UNLABELLED]
+        return pairs[labels[pairs] == NONE]
 
     def _ends(self, labels: np.ndarray, answers: np.ndarray) -> tuple[int, int]:
         """The first draws at which the test is won and is given up; `len(answers)` for never."""

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from reviewer.statistics.rules import DUPLICATE
+from reviewer.deciding.verdicts import DUPLICATE
 
 
 @pytest.fixture(scope="session")

@@ -6,11 +6,12 @@ from functools import cache
 import numpy as np
 import pytest
 
+from reviewer.deciding.verdicts import DISTINCT, DUPLICATE, NONE, SIMILAR, SKIPPED
 from reviewer.errors import ReviewerError
 from reviewer.statistics.certify import SequentialTest, Status
 from reviewer.statistics.ladder import MOST_PROBES, build_ladder
 from reviewer.statistics.pilot import draw_pilot
-from reviewer.statistics.rules import DISTINCT, DUPLICATE, SIMILAR, SKIPPED, UNLABELLED, Rule
+from reviewer.statistics.rules import Rule
 from reviewer.statistics.trial import most_draws
 
 
@@ -25,12 +26,12 @@ def own_removals(jaccard, cosine, eligible):
 
 
 def no_labels(size):
-    return np.full(size, UNLABELLED, np.int8)
+    return np.full(size, NONE, np.int8)
 
 
 def label_until_done(test, labels, truth, budget):
     while (progress := test.progress(labels, min(20, budget))).queue:
-        assert (labels[progress.queue] == UNLABELLED).all()
+        assert (labels[progress.queue] == NONE).all()
         labels[progress.queue] = truth[progress.queue]
         budget -= len(progress.queue)
     return progress
@@ -166,12 +167,12 @@ def test_a_rung_at_the_target_does_not_ask_forever():
     labels = no_labels(100_000)
     progress = label_until_done(ranked_test(100_000, [100_000]), labels, truth, 100_000)
     assert progress.testing is None
-    assert np.count_nonzero(labels != UNLABELLED) <= most_draws(0.9)
+    assert np.count_nonzero(labels != NONE) <= most_draws(0.9)
 
 
 def test_an_undone_pilot_label_is_asked_for_again():
     labels = np.full(10, DUPLICATE, np.int8)
-    labels[[3, 4]] = UNLABELLED, DISTINCT
+    labels[[3, 4]] = NONE, DISTINCT
     assert ranked_test(10, [10], pilot=range(10)).progress(labels).queue == [3]
 
 

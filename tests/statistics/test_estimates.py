@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest, hypergeom
 
+from reviewer.deciding.verdicts import DUPLICATE
 from reviewer.statistics.estimates import Sample, audit_interval, curve, estimate
 from reviewer.statistics.pilot import draw_pilot, strata
-from reviewer.statistics.rules import DUPLICATE, Rule
+from reviewer.statistics.rules import Rule
 
 
 def sample_of(pool, seed=0, size=100):

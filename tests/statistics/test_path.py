@@ -4,9 +4,9 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from reviewer.deciding.verdicts import DUPLICATE, NONE
 from reviewer.statistics.model import duplicate_chance
 from reviewer.statistics.path import loosen
-from reviewer.statistics.rules import DUPLICATE, UNLABELLED
 
 score = st.integers(0, 20).map(lambda twentieths: twentieths / 20)
 pairs = st.lists(st.tuples(score, score | st.just(math.nan), st.booleans(), score), max_size=60)
@@ -25,7 +25,7 @@ def test_each_rule_accepts_exactly_the_pairs_that_have_entered(rows):
 
 def test_the_score_that_predicts_duplicates_is_the_one_loosened():
     jaccard, cosine = np.random.default_rng(0).random((2, 2000))
-    eligible, labels = np.ones(2000, bool), np.full(2000, UNLABELLED, np.int8)
+    eligible, labels = np.ones(2000, bool), np.full(2000, NONE, np.int8)
     labels[:200] = (cosine[:200] > 0.7) * DUPLICATE
     rule = loosen(jaccard, cosine, eligible, duplicate_chance(jaccard, cosine, eligible, labels)).rule(500)
     assert rule.cosine < 0.8
@@ -34,5 +34,5 @@ def test_the_score_that_predicts_duplicates_is_the_one_loosened():
 
 def test_without_labels_higher_scores_are_likelier_duplicates():
     scores = np.linspace(0, 1, 50)
-    chance = duplicate_chance(scores, np.full(50, np.nan), np.ones(50, bool), np.full(50, UNLABELLED))
+    chance = duplicate_chance(scores, np.full(50, np.nan), np.ones(50, bool), np.full(50, NONE))
     assert (np.diff(chance) > 0).all()

@@ -1,6 +1,7 @@
 import numpy as np
 
-from reviewer.statistics.rules import DISTINCT, DUPLICATE, SIMILAR, SKIPPED, UNLABELLED, Rule
+from reviewer.deciding.verdicts import DISTINCT, DUPLICATE, NONE, SIMILAR, SKIPPED
+from reviewer.statistics.rules import Rule
 from reviewer.statistics.suggest import precision_first, recall_first, similar_rule
 
 JACCARD, COSINE, ELIGIBLE = np.arange(100) / 100, np.full(100, np.nan), np.ones(100, bool)
@@ -33,7 +34,7 @@ def test_the_similar_rule_is_never_tighter_than_the_duplicate_rule():
 
 
 def test_too_few_labels_suggest_nothing():
-    labels = np.where(np.arange(100) % 10, UNLABELLED, LABELS)
+    labels = np.where(np.arange(100) % 10, NONE, LABELS)
     assert precision_first(JACCARD, COSINE, ELIGIBLE, labels, 0.9) is None
     assert recall_first(JACCARD, COSINE, ELIGIBLE, labels, 0.9) is None
     assert similar_rule(JACCARD, COSINE, labels, Rule()) is None

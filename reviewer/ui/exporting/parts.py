@@ -13,8 +13,8 @@ from reviewer.exporting.report import sample_rows
 from reviewer.exporting.shares import source_column
 from reviewer.language import _, translate
 from reviewer.reading.files import typed_path
+from reviewer.reading.values import as_text
 from reviewer.results.result import Result
-from reviewer.scanning.ranks import as_text
 from reviewer.ui.deck.cards import review_pair
 from reviewer.ui.downloads import download_folder
 from reviewer.ui.tables import pick_row
