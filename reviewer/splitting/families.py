@@ -65,10 +65,6 @@ def _parent_links(scan: Scan, name: str) -> np.ndarray:
 
 def _spelled(values: pa.Array) -> pa.Array:
     """As text in which 7, 7.0 and "7.0" agree: a column of ids with blanks has often been through floats."""
-    if pa.types.is_floating(values.type):
-        values = pc.if_else(pc.is_nan(values), None, values)
-        whole = pc.equal(pc.trunc(values), values)
-        values = pc.if_else(whole, values.cast(pa.int64(), safe=False).cast(TEXT), values.cast(TEXT))
     return pc.replace_substring_regex(pc.utf8_trim_whitespace(as_text(values)), r"^(-?\d+)\.0+$", r"\1")
 
 
