@@ -59,6 +59,7 @@ for module in (serving, scanning, labels, calibrating, groups, exporting, splitt
 def run() -> None:
     """The command as a process. Collecting garbage during imports and at exit would take a fifth of a small scan."""
     gc.set_threshold(200_000)
+    bytes(12 << 20)  # Once glibc has freed a block of this size, it reuses a shard's memory and doesn't map it anew.
     if isinstance(sys.stdout, io.TextIOWrapper):  # A terminal may have no Chinese.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
