@@ -20,19 +20,9 @@ def commands(data: Path, text_dedup: str | None, static: str | None) -> list[lis
     distilled = ["--static", static] if static else []
     return [
         ["lexical", *sources, *files("corpora", "zh_poems")],
-        [
-            "lexical",
-            *sources,
-            "--synthetic",
-            120,
-            "--peers",
-            "rensa",
-            "FastSketchLSH",
-            "datasketch",
-            "--runs",
-            1,
-            *other,
-        ],
+        ["lexical", *sources, "--synthetic", 120],
+        ["lexical", *sources, "--synthetic", 120, "--peers", "datasketch", "--runs", 1, *other],
+        ["lexical", *sources, "--synthetic", 300, "--runs", 2],
         ["crowds"],
         ["scale", *sources],
         ["scale", *sources, "--semantic", "fast", "--sizes", 1_000_000],
@@ -49,6 +39,8 @@ def commands(data: Path, text_dedup: str | None, static: str | None) -> list[lis
         ["receipts", *files("clusters", "en_pep_versions"), *files("corpora", "en_licences")],
         ["splits", *files("corpora", "en_banking77", "en_reuters", "en_tldr_lines", "zh_poems")],
         ["leaks", data / "leaks"],
+        *(["paraphrases", path, sources[0]] for path in files("pairs", "mrpc", "stsb_en")),
+        *(["paraphrases", path, sources[1], "--shortest", 15] for path in files("pairs", "stsb_zh", "lcqmc")),
         ["leak_speed", data / "leaks/benchmark.jsonl", data / "leaks/corpus.jsonl"],
         ["leak_speed", data / "leaks/benchmark.jsonl", *files("corpora", "en_reuters")],
     ]
