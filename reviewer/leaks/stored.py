@@ -24,7 +24,7 @@ from reviewer.store.published import UNREADABLE, Published, stored_table
 from reviewer.text.digests import digests
 from reviewer.writing.unchanged import check_unchanged
 
-FORMAT = 2
+FORMAT = 1
 """Raised when tables or scores change, so that older ones are searched again and not misread."""
 
 
