@@ -45,11 +45,11 @@ class KeepChange:
         removed = self.after.receipts.removed
         if unusable(self.before):
             unknown = dict.fromkeys(("removed_before", "newly_removed", "newly_kept"))
-            return {"removed": int(removed.sum()), "certificate_goes_stale": False} | unknown
+            return {"removed": self.after.rows_removed, "certificate_goes_stale": False} | unknown
         certified = [standing(each).kind == "certified" for each in (self.before, self.after)]
         return {
-            "removed": int(removed.sum()),
-            "removed_before": int(self.before.receipts.removed.sum()),
+            "removed": self.after.rows_removed,
+            "removed_before": self.before.rows_removed,
             "newly_removed": int(removed[self.rows].sum()),
             "newly_kept": int((~removed[self.rows]).sum()),
             "certificate_goes_stale": certified == [True, False],

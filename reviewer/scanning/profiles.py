@@ -1,5 +1,6 @@
 """The first pass over the documents: all that later steps need to know of each, without its text."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -46,13 +47,13 @@ def profile_documents(
     done = tracked(
         engine(partial(_profile_rows, originals, settings, banding), steps), len(steps), "Hashing shingles", progress
     )
-    path, size = Stored.create(scratch, "u1").path, 0
+    stored, size = Stored.create(scratch, "u1"), 0
     for step, (keys, low_bytes, data, *columns) in zip(steps, done, strict=True):
-        Stored(path, "u1", ()).write(size, data)
+        stored.write(size, data)
         size += len(data)
         sketches.write(step.start, keys, low_bytes)
         parts.append(columns)
-    return Profiles(*map(np.concatenate, zip(*parts, strict=True))), sketches, Stored(path, "u1", (size,))
+    return Profiles(*map(np.concatenate, zip(*parts, strict=True))), sketches, replace(stored, shape=(size,))
 
 
 def _profile_rows(originals: TextFile, settings: ScanSettings, banding: Banding, step: slice) -> list[np.ndarray]:

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from reviewer.language import _, later, ngettext, translate
+from reviewer.language import _, later, ngettext
 from reviewer.leaks.result import LeakResult
 from reviewer.reading.files import typed_path
 from reviewer.ui.downloads import download_folder
 from reviewer.ui.language_switch import sticky
-from reviewer.ui.text import notice
+from reviewer.ui.text import notice, titled
 
 _WAYS = {False: later("Drop the document"), True: later("Cut the span out")}
 
@@ -17,7 +17,7 @@ def export_form(result: LeakResult) -> None:
     cut = st.radio(
         _("Where there is a hit"),
         list(_WAYS),
-        format_func=lambda way: translate(_WAYS[way]),
+        format_func=titled(_WAYS),
         key=sticky("cut spans"),
         horizontal=True,
     )

@@ -11,7 +11,7 @@ from reviewer.ui.deck.deck import deck
 from reviewer.ui.leaks.cards import CHOICES, hit_card
 from reviewer.ui.leaks.state import latest_leaks
 from reviewer.ui.tables import pick_row
-from reviewer.ui.text import excerpt, notice
+from reviewer.ui.text import excerpt, notice, titled
 from reviewer.ui.words import kind_name
 
 PREFETCHED = 40
@@ -40,7 +40,7 @@ def review_queue() -> None:
     queue = st.segmented_control(
         _("Queue"),
         QUEUES,
-        format_func=lambda name: translate(_TITLES[name]),
+        format_func=titled(_TITLES),
         required=True,
         key="hit queue",
         label_visibility="collapsed",
@@ -66,7 +66,7 @@ def match_list() -> None:
         _("List"),
         list(_LISTS),
         default="hits",
-        format_func=lambda name: translate(_LISTS[name]),
+        format_func=titled(_LISTS),
         required=True,
         label_visibility="collapsed",
         key="review list",
